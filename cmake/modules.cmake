@@ -1,0 +1,27 @@
+# What every translation unit needs, the library's users included: the SIMD width is part of the ABI.
+add_library(dynasweep_options INTERFACE)
+set_target_properties(dynasweep_options PROPERTIES EXPORT_NAME options)
+target_compile_features(dynasweep_options INTERFACE cxx_std_20)
+target_compile_options(dynasweep_options INTERFACE -march=${DYNASWEEP_ARCH} -ffp-contract=fast -fno-math-errno)
+target_compile_definitions(dynasweep_options INTERFACE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_include_directories(dynasweep_options INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+function(dynasweep_warnings target)
+  # GCC 12 reports false uninitialised values and overlaps inside its AVX-512 and string headers.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-restrict>"
+    -Wno-missing-field-initializers $<$<BOOL:${DYNASWEEP_WERROR}>:-Werror>)
+endfunction()
+
+# dynasweep_module(NAME SOURCES file... [USES module...] [PUBLIC library...] [PRIVATE library...])
+function(dynasweep_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;USES;PUBLIC;PRIVATE")
+  list(TRANSFORM module_USES PREPEND dynasweep_)
+  add_library(dynasweep_${name} STATIC ${module_SOURCES})
+  set_target_properties(dynasweep_${name} PROPERTIES EXPORT_NAME ${name})
+  target_link_libraries(dynasweep_${name}
+    PUBLIC dynasweep_options ${module_USES} ${module_PUBLIC} PRIVATE ${module_PRIVATE})
+  dynasweep_warnings(dynasweep_${name})
+  set_property(GLOBAL APPEND PROPERTY DYNASWEEP_MODULES dynasweep_${name})
+endfunction()

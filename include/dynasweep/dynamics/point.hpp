@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+namespace dynasweep {
+
+/// One set of parameters with one initial state, both in the system's order. Orbits start at t = 0.
+struct Point {
+  std::span<const double> parameters;
+  std::span<const double> initial;
+};
+
+}  // namespace dynasweep

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "dynasweep/sweep/plan.hpp"
+
+namespace dynasweep {
+
+/// Runs a range of tasks within one block. A task that throws becomes an `error` row. After a stop, the
+/// rows that were not finished are `pending`. The plan must outlive the records.
+Records execute(const Plan& plan, TaskRange range, const StopFlag& stop = never_stop);
+
+}  // namespace dynasweep

@@ -1,0 +1,7 @@
+dynasweep_module(jobs
+  SOURCES
+    builtin.cpp
+    integration_settings.cpp
+  USES
+    sweep
+)

@@ -1,0 +1,5 @@
+foreach(module IN ITEMS core dynamics equations chaos optim nets sweep config archive cluster report cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${module}/CMakeLists.txt)
+    add_subdirectory(${module})
+  endif()
+endforeach()

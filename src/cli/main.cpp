@@ -1,0 +1,5 @@
+#include "dynasweep/cli/command_line.hpp"
+
+int main(int argc, char** argv) {
+  return dynasweep::run_command_line(argc, argv, dynasweep::builtin_catalogue());
+}

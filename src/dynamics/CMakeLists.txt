@@ -1,0 +1,1 @@
+dynasweep_module(dynamics SOURCES system.cpp USES core)

@@ -1,0 +1,3 @@
+dynasweep_module(sweep
+  SOURCES catalogue.cpp execute.cpp job.cpp plan.cpp point_set.cpp records.cpp study.cpp
+  USES core dynamics)

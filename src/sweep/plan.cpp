@@ -1,0 +1,176 @@
+#include "dynasweep/sweep/plan.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "dynasweep/core/error.hpp"
+
+namespace dynasweep {
+namespace {
+
+Digest digest_subject(const Subject& subject) {
+  Hasher hasher;
+  for (const std::string& variable : subject.variables()) hasher.text(variable);
+  if (subject.system) {
+    hasher.text(subject.system->info().equations);
+    for (const Parameter& parameter : subject.system->info().parameters) hasher.text(parameter.name);
+  } else {
+    hasher.digest(digest_of(std::as_bytes(std::span(subject.data->times))));
+    hasher.digest(digest_of(std::as_bytes(std::span(subject.data->states))));
+  }
+  return hasher.finish();
+}
+
+std::vector<ColumnSpec> columns_of_points(const Subject& subject) {
+  std::vector<ColumnSpec> columns;
+  if (!subject.system) return columns;
+  for (const Parameter& parameter : subject.system->info().parameters) {
+    columns.push_back({.name = parameter.name, .role = ColumnRole::parameter});
+  }
+  for (const std::string& variable : subject.variables()) {
+    columns.push_back({.name = initial_column_name(variable), .role = ColumnRole::initial});
+  }
+  return columns;
+}
+
+Digest digest_variant(const Digest& subject, const JobInfo& job, const Settings& settings,
+                      std::uint64_t seed) {
+  Hasher hasher;
+  hasher.digest(subject).text(job.kind).integer(job.revision);
+  for (const auto& [name, value] : settings.all()) hasher.text(name).text(format_value(value));
+  if (job.stochastic) hasher.integer(seed);
+  return hasher.finish();
+}
+
+void refuse_shared_names(const std::string& job, const Words& names) {
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (!seen.insert(name).second) {
+      throw InputError(fmt::format(
+          "job '{}' would have two columns named '{}'; rename the variable or parameter", job, name));
+    }
+  }
+}
+
+Words column_names(const std::vector<ColumnSpec>& point_columns, const Settings& settings,
+                   const Outputs& outputs) {
+  Words names{"task", "status", "seconds", "repeat", "message"};
+  for (const ColumnSpec& column : point_columns) names.push_back(column.name);
+  for (const auto& [name, value] : settings.all()) names.push_back(column_name_of(name));
+  for (const auto& [name, value] : outputs.descriptions.all()) names.push_back(name);
+  for (const ColumnSpec& column : outputs.columns) names.push_back(column.name);
+  return names;
+}
+
+/// Adds the specs that `all` lacks, each right after the one that it follows in `more`.
+template <class Spec>
+void unite(std::vector<Spec>& all, const std::vector<Spec>& more) {
+  auto previous_end = all.begin();
+  for (const Spec& spec : more) {
+    auto place =
+        std::find_if(all.begin(), all.end(), [&](const Spec& known) { return known.name == spec.name; });
+    if (place == all.end()) place = all.insert(previous_end, spec);
+    previous_end = place + 1;
+  }
+}
+
+bool is_kept(const StudyJob& job, const ArraySpec& array) {
+  return job.keep ? std::find(job.keep->begin(), job.keep->end(), array.name) != job.keep->end()
+                  : array.kept_by_default;
+}
+
+/// Every array of the job, with the room that one variant needs in it.
+std::vector<ArraySpec> with_room_for(std::vector<ArraySpec> all, const std::vector<ArraySpec>& own) {
+  for (ArraySpec& array : all) {
+    array.max_rows = 0;
+    for (const ArraySpec& candidate : own) {
+      if (candidate.name == array.name) array.max_rows = candidate.max_rows;
+    }
+  }
+  return all;
+}
+
+}  // namespace
+
+Plan::Plan(Study study)
+    : study_(std::move(study)),
+      subject_digest_(digest_subject(study_.subject)),
+      point_columns_(columns_of_points(study_.subject)) {
+  for (std::size_t index = 0; index < study_.jobs.size(); ++index) add_job(index);
+}
+
+void Plan::add_job(std::size_t index) {
+  const StudyJob& entry = study_.jobs[index];
+  const JobInfo info = entry.job->info();
+  const std::size_t first_block = blocks_.size();
+  PlannedJob planned{.tasks = {size(), 0}};
+  std::vector<ArraySpec> arrays;
+  for (std::size_t variant = 0; variant < entry.variants.size(); ++variant) {
+    const Settings& settings = entry.variants[variant];
+    Outputs outputs = entry.job->outputs(study_.subject, settings);
+    std::erase_if(outputs.arrays, [&](const ArraySpec& array) { return !is_kept(entry, array); });
+    refuse_shared_names(entry.name, column_names(point_columns_, settings, outputs));
+    for (const ArraySpec& array : outputs.arrays) refuse_shared_names(entry.name, array.columns);
+    unite(planned.columns, outputs.columns);
+    unite(arrays, outputs.arrays);
+    blocks_.push_back({.tasks = {planned.tasks.end(), study_.points.size() * entry.repeats},
+                       .job = index,
+                       .variant = variant,
+                       .descriptions = std::move(outputs.descriptions),
+                       .arrays = std::move(outputs.arrays),
+                       .demand = entry.job->demand(study_.subject, settings),
+                       .digest = digest_variant(subject_digest_, info, settings, study_.seed)});
+    planned.tasks.count += blocks_.back().tasks.count;
+  }
+  for (Block& block : std::span(blocks_).subspan(first_block))
+    block.arrays = with_room_for(arrays, block.arrays);
+  jobs_.push_back(std::move(planned));
+}
+
+const Block& Plan::block_of(std::uint64_t task) const {
+  if (task >= size()) throw std::out_of_range("no such task in the plan");
+  return *std::partition_point(blocks_.begin(), blocks_.end(),
+                               [&](const Block& block) { return block.tasks.end() <= task; });
+}
+
+Digest Plan::fingerprint() const {
+  Hasher hasher;
+  hasher.digest(study_.points.fingerprint());
+  for (const Block& block : blocks_) {
+    hasher.text(study_.jobs[block.job].name).digest(block.digest).integer(block.tasks.count);
+    for (const ArraySpec& array : block.arrays) hasher.text(array.name).integer(array.max_rows);
+  }
+  return hasher.finish();
+}
+
+Tasks Plan::tasks(TaskRange range) const {
+  const Block& block = block_of(range.first);
+  if (range.count == 0 || range.end() > block.tasks.end())
+    throw std::out_of_range("the tasks are not of one block");
+  const std::uint64_t repeats = study_.jobs[block.job].repeats;
+  const std::uint64_t first = range.first - block.tasks.first;
+  const std::uint64_t first_point = first / repeats;
+  const std::size_t width = study_.points.width();
+  const std::size_t parameters = study_.subject.system ? study_.subject.system->info().parameters.size() : 0;
+
+  Tasks result;
+  result.coordinates.resize(((first + range.count - 1) / repeats - first_point + 1) * width);
+  study_.points.fill(first_point, result.coordinates);
+  result.ids.reserve(range.count);
+  result.points.reserve(range.count);
+  result.repeats.reserve(range.count);
+  Hasher hasher;
+  for (std::uint64_t task = first; task < first + range.count; ++task) {
+    const auto point =
+        std::span<const double>(result.coordinates).subspan((task / repeats - first_point) * width, width);
+    hasher.clear();
+    result.ids.push_back(hasher.digest(block.digest).reals(point).integer(task % repeats).finish());
+    result.points.push_back({point.first(parameters), point.subspan(parameters)});
+    result.repeats.push_back(task % repeats);
+  }
+  return result;
+}
+
+}  // namespace dynasweep

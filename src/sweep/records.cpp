@@ -1,0 +1,60 @@
+#include "dynasweep/sweep/records.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <fmt/core.h>
+
+namespace dynasweep {
+namespace {
+
+/// The number of specs if none has the name.
+template <class Spec>
+std::size_t index_of(std::span<const Spec> specs, std::string_view name) {
+  const auto found =
+      std::find_if(specs.begin(), specs.end(), [&](const Spec& spec) { return spec.name == name; });
+  return static_cast<std::size_t>(found - specs.begin());
+}
+
+}  // namespace
+
+Records::Records(std::span<const ColumnSpec> columns, std::span<const ArraySpec> arrays, std::size_t rows)
+    : columns_(columns),
+      arrays_(arrays),
+      statuses_(rows, Status::pending),
+      seconds_(rows, missing),
+      cells_(rows * columns.size(), missing),
+      array_values_(rows * arrays.size()) {}
+
+std::size_t Records::column(std::string_view name) const {
+  const std::size_t index = index_of(columns_, name);
+  if (index == columns_.size()) throw std::logic_error(fmt::format("the job declares no column '{}'", name));
+  return index;
+}
+
+bool Records::keeps(std::string_view array) const { return index_of(arrays_, array) < arrays_.size(); }
+
+void Records::store(std::size_t row, std::string_view array, std::vector<double> values) {
+  const std::size_t index = index_of(arrays_, array);
+  if (index == arrays_.size()) return;
+  const std::size_t width = arrays_[index].columns.size();
+  if (values.size() % width != 0 || values.size() > width * arrays_[index].max_rows) {
+    throw std::logic_error(fmt::format("{} values do not fit the array '{}'", values.size(), array));
+  }
+  array_values_[row * arrays_.size() + index] = std::move(values);
+}
+
+void Records::fail(std::size_t row, std::string message) {
+  for (std::size_t index = 0; index < columns_.size(); ++index) set(row, index, missing);
+  for (std::size_t index = 0; index < arrays_.size(); ++index)
+    array_values_[row * arrays_.size() + index].clear();
+  messages_[row] = std::move(message);
+  finish(row, Status::error);
+}
+
+std::string_view Records::message(std::size_t row) const {
+  const auto found = messages_.find(row);
+  return found == messages_.end() ? std::string_view() : found->second;
+}
+
+}  // namespace dynasweep

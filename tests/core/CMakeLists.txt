@@ -1,0 +1,1 @@
+dynasweep_test(core SOURCES core_test.cpp USES core)
