@@ -1,0 +1,126 @@
+#include "dynasweep/optim/levenberg_marquardt.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <stdexcept>
+
+#include <Eigen/Cholesky>
+
+namespace dynasweep {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+template <class Dense>
+std::span<double> span_of(Dense& dense) {
+  return {dense.data(), static_cast<std::size_t>(dense.size())};
+}
+
+class Minimiser {
+ public:
+  Minimiser(LeastSquaresProblem& problem, std::span<const double> start, const LmOptions& options)
+      : problem_(problem),
+        options_(options),
+        x_(Eigen::Map<const VectorXd>(start.data(), std::ssize(start))),
+        trial_(x_.size()),
+        gradient_(x_.size()),
+        step_(x_.size()),
+        correction_(x_.size()),
+        normal_(x_.size(), x_.size()),
+        factor_(x_.size(), x_.size()) {}
+
+  LmSummary run() {
+    summary_.damping = options_.damping;
+    summary_.cost = cost_at(x_);
+    std::optional<LmStop> stop;
+    if (!std::isfinite(summary_.cost)) stop = LmStop::non_finite;
+    while (!stop) stop = epoch();
+    summary_.stop = *stop;
+    return summary_;
+  }
+
+  const VectorXd& x() const { return x_; }
+
+ private:
+  std::optional<LmStop> epoch() {
+    if (summary_.cost <= options_.target_cost) return LmStop::target;
+    if (summary_.epochs >= options_.max_epochs) return LmStop::epochs;
+    if (!can_afford(1 + evaluations_per_trial())) return LmStop::evaluations;
+    ++summary_.evaluations;
+    problem_.linearise(span_of(x_), span_of(gradient_), span_of(normal_));
+
+    const double before = summary_.cost;
+    while (!try_step()) {
+      summary_.damping *= options_.damping_increase;
+      if (summary_.damping > options_.max_damping) return LmStop::stalled;
+      if (!can_afford(evaluations_per_trial())) return LmStop::evaluations;
+    }
+    summary_.damping = std::max(summary_.damping * options_.damping_decrease, options_.min_damping);
+    ++summary_.epochs;
+
+    if (options_.after_epoch && !options_.after_epoch(summary_.epochs, span_of(x_), summary_.cost)) {
+      return LmStop::observer;
+    }
+    const bool slow = before - summary_.cost < options_.min_improvement * before;
+    if (slow && summary_.cost > options_.target_cost) return LmStop::stalled;
+    return std::nullopt;
+  }
+
+  /// Takes the step for the present damping if it lowers the cost.
+  bool try_step() {
+    options_.stop->throw_if_requested();
+    factor_.triangularView<Eigen::Lower>() = normal_;
+    factor_.diagonal().array() += summary_.damping;
+    const Eigen::LLT<Eigen::Ref<MatrixXd>> cholesky(factor_);
+    if (cholesky.info() != Eigen::Success) return false;
+    step_ = cholesky.solve(-gradient_);
+    if (options_.geodesic_acceleration) {
+      ++summary_.evaluations;
+      problem_.curvature(span_of(x_), span_of(step_), span_of(correction_));
+      cholesky.solveInPlace(correction_);
+      step_ -= 0.5 * correction_;
+    }
+    trial_ = x_ + step_;
+    const double cost = cost_at(trial_);
+    if (!(cost < summary_.cost)) return false;
+    x_.swap(trial_);
+    summary_.cost = cost;
+    return true;
+  }
+
+  double cost_at(VectorXd& x) {
+    ++summary_.evaluations;
+    return problem_.cost(span_of(x));
+  }
+
+  std::size_t evaluations_per_trial() const { return options_.geodesic_acceleration ? 2 : 1; }
+  bool can_afford(std::size_t evaluations) const {
+    return summary_.evaluations + evaluations <= options_.max_evaluations;
+  }
+
+  LeastSquaresProblem& problem_;
+  const LmOptions& options_;
+  LmSummary summary_;
+  VectorXd x_, trial_, gradient_, step_, correction_;
+  MatrixXd normal_, factor_;
+};
+
+}  // namespace
+
+void LeastSquaresProblem::curvature(std::span<const double> /*x*/, std::span<const double> /*direction*/,
+                                    std::span<double> /*result*/) {
+  throw std::logic_error("this problem has no second derivatives for geodesic acceleration");
+}
+
+LmSummary levenberg_marquardt(LeastSquaresProblem& problem, std::span<double> x, const LmOptions& options) {
+  // Eigen blocks its products by the cache sizes, and the order of a sum sets its last bits.
+  [[maybe_unused]] static const bool pinned = (Eigen::setCpuCacheSizes(32 << 10, 512 << 10, 4 << 20), true);
+  Minimiser minimiser(problem, x, options);
+  const LmSummary summary = minimiser.run();
+  std::copy(minimiser.x().begin(), minimiser.x().end(), x.begin());
+  return summary;
+}
+
+}  // namespace dynasweep
