@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+#include "dynasweep/core/result_store.hpp"
+
+namespace dynasweep {
+
+/// The options of `dynasweep export`; all may be empty.
+struct ExportRequest {
+  std::string job;
+  std::string where;
+  Words columns;
+  std::string task;
+  std::string array;
+};
+
+/// Writes finished tasks, or their arrays, as CSV. Returns notices of what was left out.
+Words export_csv(const ResultStore& store, const ExportRequest& request, std::FILE* out);
+
+}  // namespace dynasweep

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dynasweep/report/filter.hpp"
+#include "dynasweep/report/job_group.hpp"
+
+namespace dynasweep {
+
+using Rows = std::vector<std::size_t>;
+using RowSpan = std::span<const std::size_t>;
+
+/// The tasks of a group of jobs that meet a condition, pending ones included.
+///
+/// A column that the jobs lack is joined by point from another job, as `regime` or as `JOB.regime`.
+class Selection {
+ public:
+  /// Each read is a pass over the archive, so name in `wanted` what will be used. The rest is read on demand.
+  Selection(JobGroup group, std::string_view where, const Words& wanted);
+
+  Selection(Selection&&) = default;
+
+  const JobGroup& group() const { return group_; }
+  std::size_t size() const { return tasks_.size(); }
+  Rows all_rows() const;
+  Rows finished_rows() const;
+  /// The tasks left out because they have no value for the condition to test.
+  std::size_t untested() const { return untested_; }
+
+  const std::vector<TaskId>& tasks() const { return tasks_; }
+  Status status(std::size_t row) const { return static_cast<Status>(static_cast<int>(status_->values[row])); }
+  /// Stays valid as long as the selection.
+  const Column& column(const std::string& name) const;
+  /// Reads in one pass those of the names that are the jobs' own columns.
+  void load(const Words& names) const;
+  /// Without rows if the task stored none.
+  Array array(std::size_t row, std::string_view name) const;
+
+ private:
+  void keep(std::vector<Column> columns) const;
+  void apply(const std::vector<Truth>& answers);
+
+  JobGroup group_;
+  std::vector<TaskId> tasks_;
+  bool filtered_ = false;
+  /// If filtered, each row's place among all the group's rows.
+  Rows source_rows_;
+  std::size_t untested_ = 0;
+  mutable std::map<std::string, Column> columns_;
+  const Column* status_ = nullptr;
+};
+
+}  // namespace dynasweep

@@ -1,0 +1,185 @@
+#include "dynasweep/report/job_group.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "dynasweep/core/error.hpp"
+#include "dynasweep/core/text.hpp"
+#include "words.hpp"
+
+namespace dynasweep {
+namespace {
+
+bool has_column(const StoredJob& job, std::string_view name) {
+  return std::ranges::find(job.columns, name, &ColumnSpec::name) != job.columns.end();
+}
+
+/// The columns of the settings that are not the same in every variant.
+Words varying_settings(const std::vector<const StoredJob*>& jobs) {
+  std::map<std::string, std::vector<const Value*>> values;
+  std::size_t variants = 0;
+  for (const StoredJob* job : jobs) {
+    variants += job->variants.size();
+    for (const Settings& variant : job->variants) {
+      for (const auto& [name, value] : variant.all()) values[name].push_back(&value);
+    }
+  }
+  Words names;
+  for (const auto& [name, seen] : values) {
+    const Value& first = *seen.front();
+    if (seen.size() < variants || std::ranges::any_of(seen, [&](const Value* v) { return *v != first; })) {
+      names.push_back(column_name_of(name));
+    }
+  }
+  return names;
+}
+
+/// Appends the cells of `part` as labels of `whole`.
+void append_as_labels(Column& whole, const Column& part) {
+  std::map<double, double> translated;
+  for (const std::string& label : part.spec.labels) add_once(whole.spec.labels, label);
+  for (const double value : part.values) {
+    if (std::isnan(value)) {
+      whole.values.push_back(missing);
+      continue;
+    }
+    const auto [place, is_new] = translated.try_emplace(value);
+    if (is_new) {
+      place->second = static_cast<double>(add_once(whole.spec.labels, cell_text(part.spec, value)));
+    }
+    whole.values.push_back(place->second);
+  }
+}
+
+Column stack(const ColumnSpec& spec, const std::vector<Frame>& frames) {
+  Column whole{.spec = spec};
+  for (const Frame& frame : frames) {
+    const Column* part = frame.find(spec.name);
+    if (part == nullptr) {
+      whole.values.resize(whole.values.size() + frame.rows(), missing);
+    } else if (spec.type == ColumnType::label) {
+      append_as_labels(whole, *part);
+    } else {
+      whole.values.insert(whole.values.end(), part->values.begin(), part->values.end());
+    }
+  }
+  return whole;
+}
+
+}  // namespace
+
+JobGroup::JobGroup(const ResultStore& store, std::vector<const StoredJob*> jobs)
+    : store_(&store), jobs_(std::move(jobs)), varying_settings_(varying_settings(jobs_)) {
+  ColumnSpec job_column{.name = "job", .type = ColumnType::label, .role = ColumnRole::setting};
+  for (const StoredJob* job : jobs_) {
+    job_column.labels.push_back(job->name);
+    // A column that the earlier jobs lack goes behind the one that it follows in this job.
+    auto place = columns_.begin();
+    for (const ColumnSpec& spec : job->columns) {
+      const auto known = std::ranges::find(columns_, spec.name, &ColumnSpec::name);
+      place = known == columns_.end() ? columns_.insert(place, spec) : known;
+      if (spec.type == ColumnType::label) place->type = ColumnType::label;
+      ++place;
+    }
+  }
+  if (find("job") != nullptr) return;
+  columns_.insert(columns_.begin(), std::move(job_column));
+  if (jobs_.size() > 1) varying_settings_.emplace_back("job");
+}
+
+std::string JobGroup::name() const {
+  Words names;
+  for (const StoredJob* job : jobs_) names.push_back(job->name);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+bool JobGroup::keeps(std::string_view array) const {
+  return std::ranges::any_of(jobs_, [&](const StoredJob* job) { return contains(job->arrays, array); });
+}
+
+const ColumnSpec* JobGroup::find(std::string_view name) const {
+  const auto found = std::ranges::find(columns_, name, &ColumnSpec::name);
+  return found == columns_.end() ? nullptr : &*found;
+}
+
+Words JobGroup::names(std::initializer_list<ColumnRole> roles) const {
+  Words names;
+  for (const ColumnSpec& spec : columns_) {
+    if (spec.role == ColumnRole::setting && !contains(varying_settings_, spec.name)) continue;
+    if (std::ranges::find(roles, spec.role) != roles.end()) names.push_back(spec.name);
+  }
+  return names;
+}
+
+Words JobGroup::exported() const {
+  using enum ColumnRole;
+  return names({bookkeeping, parameter, initial, setting, description, repeat, result});
+}
+
+Words JobGroup::inputs() const {
+  using enum ColumnRole;
+  return names({parameter, initial, setting, description, repeat});
+}
+
+Words JobGroup::all_names() const {
+  Words names;
+  for (const ColumnSpec& spec : columns_) names.push_back(spec.name);
+  return names;
+}
+
+Frame JobGroup::read(const Words& names) const {
+  std::vector<Frame> frames;
+  for (const StoredJob* job : jobs_) {
+    Words own;
+    for (const std::string& name : names) {
+      if (name != "status" && has_column(*job, name)) own.push_back(name);
+    }
+    Frame& frame = frames.emplace_back(store_->read(*job, own));
+    if (contains(names, "job") && !has_column(*job, "job")) {
+      frame.columns.push_back({*find("job"), Numbers(frame.rows(), static_cast<double>(frames.size() - 1))});
+    }
+  }
+  if (frames.size() == 1) return std::move(frames.front());
+
+  Frame whole;
+  for (const Frame& frame : frames)
+    whole.tasks.insert(whole.tasks.end(), frame.tasks.begin(), frame.tasks.end());
+  for (const ColumnSpec& spec : columns_) {
+    if (spec.name == "status" || contains(names, spec.name)) whole.columns.push_back(stack(spec, frames));
+  }
+  return whole;
+}
+
+std::vector<JobGroup> jobs_by_kind(const ResultStore& store) {
+  Words kinds;
+  for (const StoredJob& job : store.jobs()) add_once(kinds, job.kind);
+  std::vector<JobGroup> groups;
+  for (const std::string& kind : kinds) groups.push_back(choose_jobs(store, kind));
+  return groups;
+}
+
+JobGroup choose_jobs(const ResultStore& store, const std::string& choice) {
+  Words kinds;
+  Words known;
+  std::vector<const StoredJob*> chosen;
+  for (const StoredJob& job : store.jobs()) {
+    add_once(kinds, job.kind);
+    add_once(known, job.kind);
+    add_once(known, job.name);
+    if (choice.empty() || job.kind == choice) chosen.push_back(&job);
+  }
+  if (choice.empty() && kinds.size() != 1) {
+    throw InputError(
+        fmt::format("the archive holds several jobs; give --job with one of {}", fmt::join(known, ", ")));
+  }
+  if (!chosen.empty()) return {store, std::move(chosen)};
+  const auto named = std::ranges::find(store.jobs(), choice, &StoredJob::name);
+  if (named != store.jobs().end()) return {store, {&*named}};
+  throw InputError(fmt::format("the archive holds no job '{}'{}", choice, suggestion(choice, known)));
+}
+
+}  // namespace dynasweep
