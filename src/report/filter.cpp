@@ -186,7 +186,8 @@ Truth compare(Operation operation, double left, double right) {
 std::vector<Truth> compare_labels(const Step& step, const Words& labels) {
   const std::optional<double> number = parse_value(step.value);
   const bool is_equality = step.operation == Operation::equal || step.operation == Operation::unequal;
-  const bool has_numbers = std::ranges::any_of(labels, [](const auto& label) { return parse_number(label); });
+  const bool has_numbers =
+      std::ranges::any_of(labels, [](const auto& label) { return parse_number(label).has_value(); });
   if (!is_equality && !(number && has_numbers)) {
     throw InputError(fmt::format("--where: '{}' holds labels, which only == and != compare", step.column));
   }
