@@ -1,0 +1,54 @@
+#include "text_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include <fmt/format.h>
+
+namespace dynasweep::config {
+
+std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes,
+                           const Location& named_at) {
+  const auto refusal = [&](const std::string& cause) {
+    return InputError(named_at, fmt::format("cannot read '{}': {}", path.string(), cause));
+  };
+  const auto check_size = [&](std::uintmax_t size) {
+    if (size > max_bytes)
+      throw refusal(fmt::format("it is larger than the limit of {} MiB", max_bytes >> 20));
+  };
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw refusal(std::strerror(errno));
+
+  std::string text;
+  // A pipe has no size to ask for.
+  if (std::filesystem::is_regular_file(path)) {
+    const std::uintmax_t size = std::filesystem::file_size(path);
+    check_size(size);
+    text.reserve(size);
+  }
+  std::array<char, 1 << 16> block{};
+  while (file.read(block.data(), block.size()) || file.gcount() > 0) {
+    text.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    check_size(text.size());
+  }
+  if (file.bad()) throw refusal(std::strerror(errno));
+  return text;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
+
+std::string cited(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown(text.substr(0, longest));
+  std::replace_if(
+      shown.begin(), shown.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
+  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+}
+
+}  // namespace dynasweep::config

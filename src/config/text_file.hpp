@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "dynasweep/core/error.hpp"
+
+namespace dynasweep::config {
+
+/// The file's bytes. A file that cannot be read, or is too large, is reported at `named_at`.
+std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes,
+                           const Location& named_at);
+
+std::string_view without_byte_order_mark(std::string_view text);
+
+/// A user's text in quotes for a message: cut if long, and without control characters.
+std::string cited(std::string_view text);
+
+}  // namespace dynasweep::config
