@@ -1,6 +1,13 @@
 #include "dynasweep/jobs/integration_settings.hpp"
 
+#include <algorithm>
+
 namespace dynasweep {
+namespace {
+
+constexpr double most_steps = 1e15;
+
+}  // namespace
 
 std::vector<SettingSpec> integration_settings(const SystemInfo& system, double t_end,
                                               std::optional<double> tolerance) {
@@ -11,18 +18,21 @@ std::vector<SettingSpec> integration_settings(const SystemInfo& system, double t
            positive},
           {"max_steps",
            integer,
-           "the step budget of one orbit",
-           static_cast<double>(IntegrationOptions{}.max_steps),
-           {1, 1e15}}};
+           "the step budget of one orbit; by default 1e7, and 1000 more for each unit of time",
+           std::nullopt,
+           {1, most_steps}}};
 }
 
 IntegrationOptions integration_options(const Batch& batch) {
   const Settings& settings = batch.settings;
-  return {.t_end = settings.real("t_end"),
-          .tolerance = settings.real("tolerance"),
-          .escape_radius = settings.real("escape_radius"),
-          .max_steps = settings.count("max_steps"),
-          .stop = &batch.stop};
+  const double horizon = settings.real(settings.has("t_max") ? "t_max" : "t_end");
+  const double budget = std::min(most_steps, 1e7 + 1000 * horizon);
+  return {
+      .t_end = settings.real("t_end"),
+      .tolerance = settings.real("tolerance"),
+      .escape_radius = settings.real("escape_radius"),
+      .max_steps = settings.has("max_steps") ? settings.count("max_steps") : static_cast<std::size_t>(budget),
+      .stop = &batch.stop};
 }
 
 }  // namespace dynasweep

@@ -1,1 +1,3 @@
-dynasweep_module(dynamics SOURCES system.cpp USES core)
+dynasweep_module(dynamics
+  SOURCES lane_integrator.cpp lane_stepper.cpp sampling.cpp side_steps.cpp system.cpp systems.cpp
+  USES core)

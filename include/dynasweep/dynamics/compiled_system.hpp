@@ -1,0 +1,145 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <stdexcept>
+
+#include "dynasweep/dynamics/dual.hpp"
+#include "dynasweep/dynamics/system.hpp"
+
+namespace dynasweep {
+
+/// Makes a System of equations written once, for plain numbers, packs and dual numbers:
+///
+///     static constexpr std::size_t dimension = 3, parameter_count = 3;
+///     static SystemInfo info();
+///     template <class T, class K>
+///     static std::array<T, 3> rhs(const std::array<T, 3>& state, const std::array<K, 3>& constants, K time);
+///
+/// Two more members are optional. `hoist(parameters)` returns the array of constants, which otherwise are
+/// the parameters. `divergence(state, constants)` gives the trace of the Jacobian in closed form, which
+/// otherwise costs an evaluation for each variable.
+template <class Equations>
+class CompiledSystem final : public System {
+ public:
+  CompiledSystem() {
+    if (info_.variables.size() != n || info_.parameters.size() != Equations::parameter_count) {
+      throw std::logic_error("the names of system '" + info_.name + "' do not match its sizes");
+    }
+  }
+
+  const SystemInfo& info() const override { return info_; }
+  std::size_t constant_count() const override { return constants_size; }
+
+  void prepare(std::span<const double> parameters, std::span<double> constants) const override {
+    const auto hoisted = hoist(to_array<double, Equations::parameter_count>(parameters.data()));
+    std::copy(hoisted.begin(), hoisted.end(), constants.begin());
+  }
+
+  void evaluate(const LaneInput& input, Pack* slopes) const override {
+    if (input.tangents == 0) return evaluate_states(input, slopes);
+    std::size_t done = 0;
+    for (; done + group <= input.tangents; done += group) evaluate_tangents<group>(input, done, slopes);
+    for (; done < input.tangents; ++done) evaluate_tangents<1>(input, done, slopes);
+  }
+
+  void divergence(const LaneInput& input, Pack* traces) const override {
+    for (std::size_t pack = 0; pack < input.packs; ++pack) {
+      const auto state = to_array<Pack, n>(input.values + pack * n * (1 + input.tangents));
+      traces[pack] = trace(state, constants_of(input, pack), input.time[pack]);
+    }
+  }
+
+  void derivative(std::span<const double> parameters, long double time, std::span<const long double> state,
+                  std::span<long double> slope) const override {
+    const auto constants = hoist(to_array<long double, Equations::parameter_count>(parameters.data()));
+    const auto result = Equations::rhs(to_array<long double, n>(state.data()), constants, time);
+    std::copy(result.begin(), result.end(), slope.begin());
+  }
+
+ private:
+  static constexpr std::size_t n = Equations::dimension;
+  /// How many tangents share one evaluation of the state: as many as the registers roughly hold.
+  static constexpr std::size_t group = n <= 4 ? n : 1;
+
+  template <class T, std::size_t Size, class From>
+  static std::array<T, Size> to_array(const From* values) {
+    std::array<T, Size> array;
+    for (std::size_t i = 0; i != Size; ++i) array[i] = values[i];
+    return array;
+  }
+
+  template <class K>
+  static auto hoist(const std::array<K, Equations::parameter_count>& parameters) {
+    if constexpr (requires { Equations::hoist(parameters); }) {
+      return Equations::hoist(parameters);
+    } else {
+      return parameters;
+    }
+  }
+
+  static constexpr std::size_t constants_size =
+      std::tuple_size_v<decltype(hoist(std::array<double, Equations::parameter_count>{}))>;
+  using Constants = std::array<Pack, constants_size>;
+
+  /// Arrays this large would be copied through memory, so the packs are viewed in place.
+  static const Constants& constants_of(const LaneInput& input, std::size_t pack) {
+    static constexpr Constants none{};
+    if constexpr (constants_size == 0) return none;
+    return *reinterpret_cast<const Constants*>(input.constants + pack * input.constants_stride);
+  }
+
+  [[gnu::flatten]] static void evaluate_states(const LaneInput& input, Pack* __restrict slopes) {
+    for (std::size_t pack = 0; pack < input.packs; ++pack) {
+      const auto result = Equations::rhs(to_array<Pack, n>(input.values + pack * n),
+                                         constants_of(input, pack), input.time[pack]);
+      for (std::size_t i = 0; i < n; ++i) slopes[pack * n + i] = input.scale[pack] * result[i];
+    }
+  }
+
+  /// The state, and `Count` tangents from `first` on.
+  template <std::size_t Count>
+  [[gnu::flatten]] static void evaluate_tangents(const LaneInput& input, std::size_t first,
+                                                 Pack* __restrict slopes) {
+    const std::size_t stride = n * (1 + input.tangents);
+    for (std::size_t pack = 0; pack < input.packs; ++pack) {
+      const Pack* in = input.values + pack * stride;
+      std::array<Dual<Count>, n> state;
+      for (std::size_t i = 0; i < n; ++i) {
+        state[i].value = in[i];
+        for (std::size_t k = 0; k < Count; ++k) state[i].slopes[k] = in[(1 + first + k) * n + i];
+      }
+      const auto result = Equations::rhs(state, constants_of(input, pack), input.time[pack]);
+      const Pack scale = input.scale[pack];
+      Pack* out = slopes + pack * stride;
+      for (std::size_t i = 0; i < n; ++i) {
+        out[i] = scale * result[i].value;
+        for (std::size_t k = 0; k < Count; ++k) out[(1 + first + k) * n + i] = scale * result[i].slopes[k];
+      }
+    }
+  }
+
+  static Pack trace(const std::array<Pack, n>& state, const Constants& constants, Pack time) {
+    Pack sum{};
+    if constexpr (requires { Equations::divergence(state, constants); }) {
+      sum += Equations::divergence(state, constants);
+    } else {
+      for (std::size_t direction = 0; direction < n; ++direction) {
+        std::array<Dual<1>, n> seeded;
+        for (std::size_t i = 0; i < n; ++i) seeded[i] = {state[i], {broadcast(i == direction ? 1 : 0)}};
+        sum += Equations::rhs(seeded, constants, time)[direction].slopes[0];
+      }
+    }
+    return sum;
+  }
+
+  SystemInfo info_ = Equations::info();
+};
+
+template <class Equations>
+std::shared_ptr<const System> make_system() {
+  return std::make_shared<CompiledSystem<Equations>>();
+}
+
+}  // namespace dynasweep

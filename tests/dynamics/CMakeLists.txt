@@ -1,0 +1,1 @@
+dynasweep_test(dynamics SOURCES dynamics_test.cpp USES dynamics)

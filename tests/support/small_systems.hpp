@@ -1,0 +1,31 @@
+#pragma once
+
+#include "dynasweep/dynamics/compiled_system.hpp"
+
+namespace dynasweep::test {
+
+/// Equations in `N` variables with one parameter, from a lambda `(state, k, t) -> slopes`.
+template <std::size_t N, class Slopes, bool Forced>
+struct LambdaEquations {
+  static constexpr std::size_t dimension = N, parameter_count = 1;
+  static SystemInfo info() {
+    return {.name = "test", .variables = Words(N, "x"), .parameters = {{"k"}}, .forced = Forced};
+  }
+  template <class T, class K>
+  static std::array<T, N> rhs(const std::array<T, N>& state, const std::array<K, 1>& constants, K time) {
+    return Slopes{}(state, constants[0], time);
+  }
+};
+
+template <std::size_t N, bool Forced = false, class Slopes>
+std::shared_ptr<const System> system_of(Slopes /*slopes*/) {
+  return make_system<LambdaEquations<N, Slopes, Forced>>();
+}
+
+inline Numbers default_parameters(const System& system) {
+  Numbers values;
+  for (const Parameter& parameter : system.info().parameters) values.push_back(parameter.fallback);
+  return values;
+}
+
+}  // namespace dynasweep::test
