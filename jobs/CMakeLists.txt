@@ -2,6 +2,9 @@ dynasweep_module(jobs
   SOURCES
     builtin.cpp
     integration_settings.cpp
+    orbit.cpp
+    regime.cpp
   USES
+    chaos
     sweep
 )

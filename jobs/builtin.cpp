@@ -7,6 +7,8 @@ namespace dynasweep {
 
 Catalogue builtin_catalogue() {
   Catalogue catalogue{.systems = builtin_systems()};
+  catalogue.jobs.push_back(make_orbit_job());
+  catalogue.jobs.push_back(make_regime_job());
   return catalogue;
 }
 

@@ -4,6 +4,7 @@ dynasweep_module(cli
   SOURCES
     command_line.cpp
     commands.cpp
+    list.cpp
   USES
     jobs
   PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)

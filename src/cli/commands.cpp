@@ -17,7 +17,7 @@ std::vector<CommandEntry> command_entries() {
 
       // {"predict", "Evaluate a trained model, as CSV", make_predict_command},
 
-      // {"list", "Show the systems and jobs, or one of them in full", make_list_command},
+      {"list", "Show the systems and jobs, or one of them in full", make_list_command},
   };
 }
 

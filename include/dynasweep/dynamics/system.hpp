@@ -35,6 +35,8 @@ struct SystemInfo {
   bool forced = false;
   Horizons horizons;
   double escape_radius = 1e6;
+  /// A generous guess at how often a variable peaks or crosses a plane. It sizes arrays and orders tasks.
+  double events_per_time = 10;
 };
 
 /// The arguments of a system for several packs of lanes, laid out pack after pack.

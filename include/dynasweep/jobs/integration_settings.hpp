@@ -14,4 +14,17 @@ std::vector<SettingSpec> integration_settings(
 
 IntegrationOptions integration_options(const Batch& batch);
 
+/// Throws a SettingError unless `transient` is less than `t_end`.
+void require_transient_before_end(const Settings& settings);
+
+/// What one orbit with this many tangents costs.
+Demand integration_demand(const System& system, const Settings& settings, std::size_t tangents);
+
+/// The same settings with `t_end` at most `horizon`, and `transient` and `t_max` shortened in proportion.
+Settings shortened(Settings settings, double horizon);
+
+/// Adds a column such as `x_end` for each variable.
+void add_variable_columns(std::vector<ColumnSpec>& columns, const Subject& subject, const std::string& suffix,
+                          const std::string& help);
+
 }  // namespace dynasweep

@@ -43,7 +43,8 @@ struct Rossler {
             .parameters = {{"a", 0.2}, {"b", 0.2}, {"c", 5.7}},
             .initial = {1, 1, 0},
             .horizons = {.series = 1000, .regime = 1e4, .solution = 20},
-            .escape_radius = 1e4};
+            .escape_radius = 1e4,
+            .events_per_time = 1};
   }
 
   template <class T, class K>
@@ -69,7 +70,8 @@ struct Rikitake {
             .parameters = {{"mu", 1}, {"a", 1}},
             .initial = {1, 0, 0.5},
             .horizons = {.series = 600, .regime = 1e4, .solution = 10},
-            .escape_radius = 1e3};
+            .escape_radius = 1e3,
+            .events_per_time = 2};
   }
 
   template <class T, class K>
@@ -93,7 +95,8 @@ struct Rucklidge {
             .parameters = {{"kappa", 2}, {"lambda", 6.7}},
             .initial = {1, 0, 4.5},
             .horizons = {.series = 600, .regime = 1e4, .solution = 10},
-            .escape_radius = 1e4};
+            .escape_radius = 1e4,
+            .events_per_time = 2};
   }
 
   template <class T, class K>
@@ -119,7 +122,8 @@ struct Chua {
             .parameters = {{"alpha", 15.6}, {"beta", 28}, {"m0", -8.0 / 7}, {"m1", -5.0 / 7}},
             .initial = {0.7, 0, 0},
             .horizons = {.series = 200, .regime = 3000, .solution = 1},
-            .escape_radius = 1e3};
+            .escape_radius = 1e3,
+            .events_per_time = 4};
   }
 
   template <class T, class K>
@@ -142,7 +146,8 @@ struct HenonHeiles {
             .parameters = {{"lambda", 1}},
             .initial = {0, -0.25, 0.42081, 0},
             .horizons = {.series = 1000, .regime = 2e4, .solution = 20},
-            .escape_radius = 100};
+            .escape_radius = 100,
+            .events_per_time = 1};
   }
 
   template <class T, class K>
@@ -196,7 +201,8 @@ struct Duffing {
             .initial = {1, 0},
             .forced = true,
             .horizons = {.series = 1000, .regime = 5000, .solution = 20},
-            .escape_radius = 1e3};
+            .escape_radius = 1e3,
+            .events_per_time = 2};
   }
 
   template <class T, class K>

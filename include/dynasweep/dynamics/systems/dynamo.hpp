@@ -42,7 +42,8 @@ struct Dynamo {
                            {"c4", 0.001}},
             .initial = {0.9, 0.9, 0.01, 0.01},
             .horizons = {.series = 3000, .regime = 1e4, .solution = 100},
-            .escape_radius = 20};
+            .escape_radius = 20,
+            .events_per_time = 0.25};
   }
 
   template <class K>
