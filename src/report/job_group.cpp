@@ -5,7 +5,6 @@
 #include <map>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/text.hpp"
@@ -94,7 +93,7 @@ JobGroup::JobGroup(const ResultStore& store, std::vector<const StoredJob*> jobs)
 std::string JobGroup::name() const {
   Words names;
   for (const StoredJob* job : jobs_) names.push_back(job->name);
-  return fmt::format("{}", fmt::join(names, ", "));
+  return joined(names);
 }
 
 bool JobGroup::keeps(std::string_view array) const {
@@ -154,14 +153,6 @@ Frame JobGroup::read(const Words& names) const {
   return whole;
 }
 
-std::vector<JobGroup> jobs_by_kind(const ResultStore& store) {
-  Words kinds;
-  for (const StoredJob& job : store.jobs()) add_once(kinds, job.kind);
-  std::vector<JobGroup> groups;
-  for (const std::string& kind : kinds) groups.push_back(choose_jobs(store, kind));
-  return groups;
-}
-
 JobGroup choose_jobs(const ResultStore& store, const std::string& choice) {
   Words kinds;
   Words known;
@@ -173,8 +164,7 @@ JobGroup choose_jobs(const ResultStore& store, const std::string& choice) {
     if (choice.empty() || job.kind == choice) chosen.push_back(&job);
   }
   if (choice.empty() && kinds.size() != 1) {
-    throw InputError(
-        fmt::format("the archive holds several jobs; give --job with one of {}", fmt::join(known, ", ")));
+    throw InputError(fmt::format("the archive holds several jobs; give --job with one of {}", joined(known)));
   }
   if (!chosen.empty()) return {store, std::move(chosen)};
   const auto named = std::ranges::find(store.jobs(), choice, &StoredJob::name);

@@ -69,13 +69,49 @@ Column join_by_point(const Selection& selection, const std::string& name) {
                       group.name(), name, job->name));
     }
   }
-  Column joined{.spec = lent.spec};
-  joined.spec.name = name;
+  Column column{.spec = lent.spec};
+  column.spec.name = name;
   for (const std::string& key : point_keys(selection, coordinates)) {
     const auto found = by_point.find(key);
-    joined.values.push_back(found == by_point.end() ? missing : found->second);
+    column.values.push_back(found == by_point.end() ? missing : found->second);
   }
-  return joined;
+  return column;
+}
+
+/// The column and the count in a name such as "R:5".
+std::optional<std::pair<std::string, std::size_t>> parse_bins(const std::string& name) {
+  constexpr double most_bins = 1000;
+  const std::size_t colon = name.rfind(':');
+  const auto count = colon == std::string::npos ? std::nullopt : parse_number(name.substr(colon + 1));
+  if (!count) return std::nullopt;
+  if (*count < 1 || *count > most_bins || *count != std::floor(*count)) {
+    throw InputError(fmt::format("'{}': the number of bins must be whole, from 1 to {}", name, most_bins));
+  }
+  return std::pair(name.substr(0, colon), static_cast<std::size_t>(*count));
+}
+
+Column binned(const Column& column, std::size_t count) {
+  if (column.spec.type == ColumnType::label) {
+    throw InputError(fmt::format("'{}' holds labels, which have no bins", column.spec.name));
+  }
+  double low = missing;
+  double high = missing;
+  for (const double value : column.values) {
+    if (std::isinf(value)) continue;
+    low = std::fmin(low, value);
+    high = std::fmax(high, value);
+  }
+  const double width = (high - low) / static_cast<double>(count);
+  Column bins{.spec = {.name = column.spec.name, .type = ColumnType::label, .role = column.spec.role}};
+  for (std::size_t bin = 0; bin < count; ++bin) {
+    const double start = low + static_cast<double>(bin) * width;
+    bins.spec.labels.push_back(fmt::format("{:.4g} to {:.4g}", start, start + width));
+  }
+  for (const double value : column.values) {
+    const double bin = width > 0 ? std::floor((value - low) / width) : 0;
+    bins.values.push_back(std::isnan(value) ? missing : std::clamp(bin, 0.0, static_cast<double>(count - 1)));
+  }
+  return bins;
 }
 
 Words own_columns(const JobGroup& group, const Words& names) {
@@ -138,14 +174,21 @@ const Column& Selection::column(const std::string& name) const {
   load({name});
   const auto found = columns_.find(name);
   if (found != columns_.end()) return found->second;
-  return columns_.try_emplace(name, join_by_point(*this, name)).first->second;
+  const auto bins = parse_bins(name);
+  Column derived = bins ? binned(column(bins->first), bins->second) : join_by_point(*this, name);
+  return columns_.try_emplace(name, std::move(derived)).first->second;
 }
 
-Array Selection::array(std::size_t row, std::string_view name) const {
+std::pair<const StoredJob*, std::size_t> Selection::locate(std::size_t row) const {
   if (filtered_) row = source_rows_[row];
   auto job = group_.jobs().begin();
   for (; row >= (*job)->tasks; ++job) row -= (*job)->tasks;
-  return contains((*job)->arrays, name) ? group_.store().array(**job, row, name) : Array{};
+  return {*job, row};
+}
+
+Array Selection::array(std::size_t row, std::string_view name) const {
+  const auto [job, own_row] = locate(row);
+  return contains(job->arrays, name) ? group_.store().array(*job, own_row, name) : Array{};
 }
 
 }  // namespace dynasweep

@@ -45,7 +45,4 @@ class JobGroup {
 /// The jobs of that kind, or else the one of that name. An empty `choice` needs an archive of one kind.
 JobGroup choose_jobs(const ResultStore& store, const std::string& choice);
 
-/// A group for each kind, in study order.
-std::vector<JobGroup> jobs_by_kind(const ResultStore& store);
-
 }  // namespace dynasweep

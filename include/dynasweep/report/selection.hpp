@@ -18,6 +18,7 @@ using RowSpan = std::span<const std::size_t>;
 /// The tasks of a group of jobs that meet a condition, pending ones included.
 ///
 /// A column that the jobs lack is joined by point from another job, as `regime` or as `JOB.regime`.
+/// `R:5` is the column R in five bins of equal width.
 class Selection {
  public:
   /// Each read is a pass over the archive, so name in `wanted` what will be used. The rest is read on demand.
@@ -34,6 +35,7 @@ class Selection {
 
   const std::vector<TaskId>& tasks() const { return tasks_; }
   Status status(std::size_t row) const { return static_cast<Status>(static_cast<int>(status_->values[row])); }
+  const StoredJob& job_of(std::size_t row) const { return *locate(row).first; }
   /// Stays valid as long as the selection.
   const Column& column(const std::string& name) const;
   /// Reads in one pass those of the names that are the jobs' own columns.
@@ -42,6 +44,8 @@ class Selection {
   Array array(std::size_t row, std::string_view name) const;
 
  private:
+  /// A row's job, and its place among that job's tasks.
+  std::pair<const StoredJob*, std::size_t> locate(std::size_t row) const;
   void keep(std::vector<Column> columns) const;
   void apply(const std::vector<Truth>& answers);
 

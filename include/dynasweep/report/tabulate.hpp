@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "dynasweep/core/result_store.hpp"
+#include "dynasweep/report/table.hpp"
+
+namespace dynasweep {
+
+/// The options of `dynasweep table`; all may be empty.
+struct TableRequest {
+  std::string job;
+  std::string where;
+  Words by;
+  std::string pivot;
+  Words metrics;
+  Words statistics;
+  std::string view;
+  std::string task;
+};
+
+struct Tabulation {
+  std::vector<Table> tables;
+  /// The jobs to which the request does not apply, and why.
+  Words notices;
+};
+
+const Words& table_views();
+const Words& statistic_names();
+
+/// Without a job in the request, the tables of every job that has the columns it names.
+Tabulation tabulate(const ResultStore& store, const TableRequest& request);
+
+}  // namespace dynasweep

@@ -1,0 +1,116 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "ranking.hpp"
+#include "table_parts.hpp"
+#include "words.hpp"
+
+namespace dynasweep {
+namespace {
+
+Heading error_heading(std::string name, bool csv_only = false) {
+  return {.name = std::move(name), .digits = 2, .csv_only = csv_only};
+}
+
+void put_test_error(GroupedTable& table, Numbers errors) {
+  const SampleSummary summary = summarise(std::move(errors));
+  table.put(error_heading("test_mse"), summary.median);
+  table.put({.name = "test_mse_quartiles", .title = "quartiles", .digits = 2}, summary.quartiles);
+  table.put({.name = "test_mse_ci", .title = "95% CI", .digits = 2}, summary.median_interval);
+}
+
+void put_standing(GroupedTable& table, const Entrant& entrant) {
+  static const Words names{"", "best", "tied", "worse", "?"};
+  table.put({.name = "rank"}, names[static_cast<std::size_t>(entrant.standing)]);
+  table.put({.name = "p_value", .csv_only = true}, entrant.p_value);
+  table.put({.name = "paired_orbits", .style = CellStyle::count, .csv_only = true},
+            entrant.pairs > 0 ? static_cast<double>(entrant.pairs) : missing);
+}
+
+/// A baseline belongs to an orbit, so each orbit counts once, however many models learned it.
+void put_baselines(GroupedTable& table, const Selection& selection, const Rows& rows) {
+  const Words points = point_axes(selection, rows);
+  for (const std::string baseline : {"persistence", "linear"}) {
+    const std::string name = baseline + "_mse";
+    Rows orbits;
+    for (const Rows& alike : group_rows(selection, rows, points + Words{name}))
+      orbits.push_back(alike.front());
+    Numbers errors = table.values(name, orbits);
+    if (errors.empty()) continue;
+    table.add_row(rows).skipped_in_csv = true;
+    for (const std::string& key : varying(selection, rows, table.keys())) table.put(key_heading(key), "");
+    table.put(key_heading("architecture"), baseline);
+    put_test_error(table, std::move(errors));
+  }
+}
+
+void explain(GroupedTable& table, const std::vector<Contest>& contests) {
+  table.note("Medians over the runs; the quartiles and the interval are those of test_mse.");
+  const auto any = [&](auto holds) {
+    return std::ranges::any_of(contests,
+                               [&](const Contest& contest) { return std::ranges::any_of(contest, holds); });
+  };
+  if (any([](const Entrant& entrant) { return entrant.standing == Standing::best; })) {
+    table.note(contests.size() > 1
+                   ? "Best: the lowest val_mse in its block, whose rows learned the same data."
+                   : "Best: the lowest val_mse.");
+  }
+  Words tests;
+  if (any([](const Entrant& entrant) { return entrant.pairs > 1; })) tests.emplace_back("paired by point");
+  if (any([](const Entrant& entrant) { return entrant.pairs == 1 && !std::isnan(entrant.p_value); })) {
+    tests.emplace_back("over the repeats");
+  }
+  if (!tests.empty()) {
+    table.note(fmt::format("Tied: cannot be told from the best (t-test on log val_mse {}, Holm, 5%).",
+                           joined(tests, " or ")));
+  }
+  if (any([](const Entrant& entrant) { return entrant.standing == Standing::untested; })) {
+    table.note("?: too few runs on the best's orbits to tell them apart.");
+  }
+  table.note("Baselines: persistence is next = current, linear is a least-squares map.");
+}
+
+}  // namespace
+
+Table comparison_table(const Selection& selection, const Words& by) {
+  const Rows all = selection.all_rows();
+  Words keys = united(by, variant_keys(selection, all));
+  std::erase(keys, "architecture");
+  keys.emplace_back("architecture");
+  const std::size_t points = group_rows(selection, all, point_axes(selection, all)).size();
+  GroupedTable table(selection, keys,
+                     fmt::format("one-step prediction, learned from data, at {}", counted(points, "point")));
+
+  // The published errors are read against the training error too.
+  const bool shows_training = std::ranges::any_of(selection.group().jobs(), [](const StoredJob* job) {
+    return std::ranges::any_of(job->variants,
+                               [](const Settings& settings) { return settings.is("recipe", "paper"); });
+  });
+  const std::vector<Contest> contests = rank_on_validation(selection, table.groups());
+  for (const Contest& contest : contests) {
+    Rows contest_rows;
+    for (const Entrant& entrant : contest) {
+      const Rows& rows = table.groups()[entrant.group];
+      TableRow& row = table.add_row(rows);
+      row.starts_block = contest_rows.empty();
+      row.emphasised = entrant.standing == Standing::best;
+      contest_rows.insert(contest_rows.end(), rows.begin(), rows.end());
+      table.put_median(count_heading("weights"), rows);
+      table.put_tally(rows);
+      table.put_median(error_heading("train_mse", !shows_training), rows);
+      table.put_median(error_heading("val_mse"), rows);
+      put_standing(table, entrant);
+      put_test_error(table, table.values("test_mse", rows));
+      table.put_median(error_heading("persistence_mse", true), rows);
+      table.put_median(error_heading("linear_mse", true), rows);
+      table.put_median({.name = "forecast_time", .title = "forecast"}, rows);
+      table.put_median({.name = "seconds", .digits = 2}, rows);
+    }
+    put_baselines(table, selection, contest_rows);
+  }
+  explain(table, contests);
+  return table.finish();
+}
+
+}  // namespace dynasweep

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "dynasweep/report/selection.hpp"
+
+namespace dynasweep {
+
+/// The rows of each combination of the keys' values: numbers rising, labels in their order, missing last.
+std::vector<Rows> group_rows(const Selection& selection, RowSpan rows, const Words& keys);
+
+/// The cells that are not missing.
+Numbers values_of(const Column& column, RowSpan rows);
+/// The same, each once and rising.
+Numbers levels_of(const Column& column, RowSpan rows);
+
+/// Those of the columns that hold more than one value in these rows.
+Words varying(const Selection& selection, RowSpan rows, const Words& names);
+/// Those of the columns that split the rows further than `given` and the ones before them do.
+Words distinguishing(const Selection& selection, RowSpan rows, const Words& names, const Words& given = {});
+
+/// The parameters and initial values.
+Words coordinates_of(const JobGroup& group);
+/// The coordinates that vary. Of tied ones, only the first.
+Words point_axes(const Selection& selection, RowSpan rows);
+/// The fewest settings that tell the variants apart. A recipe stands for its ingredients, and `architecture`
+/// for the settings that it spells out.
+Words variant_keys(const Selection& selection, RowSpan rows);
+/// The columns that `variant_keys` reads.
+Words variant_columns(const JobGroup& group);
+
+/// "R = 5, recipe = tuned" for one row, with numbers rounded for reading.
+std::string describe(const Selection& selection, std::size_t row, const Words& names);
+
+/// The row with the lowest value, or the first if none has one.
+std::size_t lowest_row(const Column& column, RowSpan rows);
+
+struct Tally {
+  /// Failed ones included.
+  std::size_t finished = 0;
+  std::size_t failed = 0;
+  std::size_t pending = 0;
+};
+Tally tally(const Selection& selection, RowSpan rows);
+
+/// "Of 12 tasks, 2 escaped and 1 pending."; empty if all are ok.
+std::string shortfall(const Selection& selection, RowSpan rows);
+
+/// Whether the kind learns the step from one state to the next, as `ffnn` does.
+bool is_predictor(const std::string& kind);
+/// The jobs that `choice` names, or else those of each kind; all predictors count as one kind.
+std::vector<JobGroup> comparable_jobs(const ResultStore& store, const std::string& choice);
+/// The result that says most about a task of these jobs.
+std::string main_result(const JobGroup& group);
+
+/// The one row whose id starts with `prefix`.
+std::size_t find_task(const Selection& selection, const std::string& prefix);
+
+}  // namespace dynasweep
