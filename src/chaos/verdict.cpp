@@ -1,21 +1,131 @@
+// Every threshold here is a pure number: a log of the tangent's growth, a count of turns, or a distance in
+// units of the orbit's extent. None depends on a system's scales of time or space.
+
 #include "dynasweep/chaos/verdict.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace dynasweep {
+namespace {
+
+// Marks in the time after the transient.
+constexpr std::size_t end = segment_count;
+constexpr std::size_t half = end / 2;
+constexpr std::size_t three_quarters = end - end / 4;
+
+/// A change of the log growth within this can come from the speed varying along a regular orbit.
+constexpr double wobble = 3;
+
+class Judge {
+ public:
+  Judge(const OrbitHistory& history, bool forced, double tolerance)
+      : history_(history),
+        forced_(forced),
+        tolerance_(tolerance),
+        earlier_(history.returns.front()),
+        later_(history.returns.back()) {}
+
+  bool is_fixed_point() const {
+    double size = 0;
+    for (const double value : history_.segments.back().highest) size = std::max(size, std::abs(value));
+    const double late = history_.extent(end, end);
+    const double whole = history_.extent(0, end);
+    // Within a very short horizon any orbit moves little, so being still needs a second sign.
+    const bool still = late <= 1e3 * tolerance_ * (1 + size);
+    if (still && (whole <= 1e-14 * size || late < 1e-3 * whole || growth(0, end) < -wobble || passes() > 0))
+      return true;
+    // Without a force, a tangent can only keep shrinking where the orbit comes to rest.
+    return !forced_ && late < 0.02 * history_.extent(half, half) && growth(half, three_quarters) < -2 &&
+           growth(three_quarters, end) < -2;
+  }
+
+  bool is_periodic() const {
+    const double same = same_state_distance(tolerance_);
+    // Two returns are no accident, even on an unstable cycle.
+    if (earlier_.closest <= same && later_.closest <= same) return true;
+    if (conservative() || growth(three_quarters, end) > wobble) return false;
+    const bool closing_in = later_.closest < 0.01 * earlier_.closest &&
+                            later_.closest * static_cast<double>(later_.passes) < 1e-3;
+    return later_.closest <= same || closing_in;
+  }
+
+  bool is_chaotic() const {
+    // The tangent of a spiral that grows, or of a drift, grows too.
+    const bool recurrent =
+        passes() > 0 && history_.extent(three_quarters + 1, end) < 3 * history_.extent(1, three_quarters);
+    const double sustained = std::min(total_growth(end - 1), total_growth(end));
+    if (!has_room_for_two_frequencies() || !recurrent || history_.megno < 4 ||
+        sustained - shear_allowance() < 8)
+      return false;
+    // Conservative chaos may stick near a torus for long; dissipative chaos that has stopped was a transient.
+    return conservative() || (growth(three_quarters, end) > wobble && growth(end - 2, end) > 0);
+  }
+
+  bool is_quasiperiodic() const {
+    if (!has_room_for_two_frequencies() && !forced_) return false;
+    if (passes() < 6) return false;
+    if (conservative())
+      return history_.megno < 2.5 && total_growth(end) - shear_allowance() < 5 && range_drift() < 0.25;
+    // What is left to exclude is a slow approach to a cycle, whose returns are close and come closer.
+    const bool on_a_torus = later_.closest * static_cast<double>(later_.passes) > 0.02 &&
+                            later_.closest > 0.2 * earlier_.closest && range_drift() < 0.05;
+    const bool neutral = std::abs(growth(half, end)) < wobble;
+    if (forced_) return on_a_torus && (neutral || growth(0, half) < -20);
+    const bool second_neutral = history_.segments.back().growth.size() < 2 || growth(half, end, 1) > -wobble;
+    return on_a_torus && neutral && second_neutral;
+  }
+
+ private:
+  std::size_t dimension() const { return history_.segments.back().lowest.size(); }
+  bool has_room_for_two_frequencies() const { return dimension() + (forced_ ? 1 : 0) >= 3; }
+  bool conservative() const { return std::abs(history_.divergence) * history_.span() < 1; }
+  std::size_t passes() const { return earlier_.passes + later_.passes; }
+
+  double total_growth(std::size_t mark) const { return history_.segments[mark].growth[0]; }
+  double growth(std::size_t from, std::size_t to, std::size_t tangent = 0) const {
+    return history_.segments[to].growth[tangent] - history_.segments[from].growth[tangent];
+  }
+
+  /// On a torus the tangent grows in proportion to the turns made, of which the passes saw about half.
+  double shear_allowance() const { return std::log(2 * static_cast<double>(passes()) + 1); }
+
+  /// How far the ends of a variable's range moved from the first half of the time to the second, as a share
+  /// of that range; the most of any variable.
+  double range_drift() const {
+    const double least_range = 1e-3 * history_.extent(1, end);
+    double drift = 0;
+    for (std::size_t i = 0; i < dimension(); ++i) {
+      const double range = std::max(history_.highest(i, 1, end) - history_.lowest(i, 1, end), least_range);
+      drift = std::max({drift,
+                        std::abs(history_.highest(i, 1, half) - history_.highest(i, half + 1, end)) / range,
+                        std::abs(history_.lowest(i, 1, half) - history_.lowest(i, half + 1, end)) / range});
+    }
+    return drift;
+  }
+
+  const OrbitHistory& history_;
+  bool forced_;
+  double tolerance_;
+  Return earlier_, later_;
+};
+
+}  // namespace
 
 const Words& regime_names() {
   static const Words names{"fixed_point", "periodic", "quasiperiodic", "chaotic", "escaped", "undecided"};
   return names;
 }
 
-double same_state_distance(double tolerance) { return std::clamp(1e3 * tolerance, 1e-6, 1e-3); }
+double same_state_distance(double tolerance) { return std::clamp(1e3 * tolerance, 1e-7, 1e-3); }
 
-Regime judge_regime(const OrbitHistory& history, bool /*forced*/, double tolerance) {
-  if (history.extent(16, 16) < 1e3 * tolerance) return Regime::fixed_point;
-  if (history.returns.back().closest < same_state_distance(tolerance)) return Regime::periodic;
-  return history.megno > 3 ? Regime::chaotic : Regime::quasiperiodic;
+Regime judge_regime(const OrbitHistory& history, bool forced, double tolerance) {
+  const Judge judge(history, forced, tolerance);
+  if (judge.is_fixed_point()) return Regime::fixed_point;
+  if (judge.is_periodic()) return Regime::periodic;
+  if (judge.is_chaotic()) return Regime::chaotic;
+  if (judge.is_quasiperiodic()) return Regime::quasiperiodic;
+  return Regime::undecided;
 }
 
 }  // namespace dynasweep
