@@ -31,12 +31,16 @@ void share_seconds(Records& records, double seconds) {
 }  // namespace
 
 Records execute(const Plan& plan, TaskRange range, const StopFlag& stop) {
-  const Stopwatch watch;
-  const Block& block = plan.block_of(range.first);
   const Tasks tasks = plan.tasks(range);
-  Records records(plan.jobs()[block.job].columns, block.arrays, range.count);
+  return execute(plan, plan.block_of(range.first), tasks.points, tasks.ids, stop);
+}
+
+Records execute(const Plan& plan, const Block& block, std::span<const Point> points,
+                std::span<const TaskId> ids, const StopFlag& stop) {
+  const Stopwatch watch;
+  Records records(plan.jobs()[block.job].columns, block.arrays, ids.size());
   try {
-    const Batch batch{plan.study().subject, plan.settings_of(block), tasks.points, tasks.ids, stop};
+    const Batch batch{plan.study().subject, plan.settings_of(block), points, ids, stop};
     plan.study().jobs[block.job].job->run(batch, records);
     for (std::size_t row = 0; row < records.rows(); ++row) {
       if (records.status(row) == Status::pending) records.fail(row, "the job left this task unfinished");
@@ -45,10 +49,11 @@ Records execute(const Plan& plan, TaskRange range, const StopFlag& stop) {
     // The finished rows stand.
   } catch (const std::exception& error) {
     // Alone, each unfinished task shows whether it was the cause, so its row does not depend on its batch.
-    if (range.count == 1) records.fail(0, error.what());
+    if (ids.size() == 1) records.fail(0, error.what());
     for (std::size_t row = 0; row < records.rows() && !stop.requested(); ++row) {
       if (records.status(row) == Status::pending)
-        copy_row(execute(plan, {range.first + row, 1}, stop), block, row, records);
+        copy_row(execute(plan, block, points.subspan(row, 1), ids.subspan(row, 1), stop), block, row,
+                 records);
     }
   }
   share_seconds(records, watch.seconds());

@@ -173,4 +173,25 @@ Tasks Plan::tasks(TaskRange range) const {
   return result;
 }
 
+Tasks Plan::gather(std::span<const TaskRange> ranges) const {
+  if (ranges.size() == 1) return tasks(ranges.front());
+  std::size_t count = 0;
+  for (const TaskRange& range : ranges) count += range.count;
+  Tasks all;
+  // With room for every point, none moves while the others are added.
+  all.coordinates.reserve(count * study_.points.width());
+  const auto keep = [&all](std::span<const double> values) {
+    all.coordinates.insert(all.coordinates.end(), values.begin(), values.end());
+    return std::span<const double>(all.coordinates).last(values.size());
+  };
+  for (const TaskRange& range : ranges) {
+    const Tasks part = tasks(range);
+    all.ids.insert(all.ids.end(), part.ids.begin(), part.ids.end());
+    all.repeats.insert(all.repeats.end(), part.repeats.begin(), part.repeats.end());
+    for (const auto& [parameters, initial] : part.points)
+      all.points.push_back({keep(parameters), keep(initial)});
+  }
+  return all;
+}
+
 }  // namespace dynasweep

@@ -8,4 +8,8 @@ namespace dynasweep {
 /// rows that were not finished are `pending`. The plan must outlive the records.
 Records execute(const Plan& plan, TaskRange range, const StopFlag& stop = never_stop);
 
+/// The same for any tasks of the block.
+Records execute(const Plan& plan, const Block& block, std::span<const Point> points,
+                std::span<const TaskId> ids, const StopFlag& stop);
+
 }  // namespace dynasweep

@@ -75,6 +75,8 @@ class Plan {
 
   /// The range must lie within one block.
   Tasks tasks(TaskRange range) const;
+  /// Gathers ranges of one block, so that the scattered tasks of an extended study still fill SIMD lanes.
+  Tasks gather(std::span<const TaskRange> ranges) const;
 
  private:
   void add_job(std::size_t index);
