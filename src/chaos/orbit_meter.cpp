@@ -47,6 +47,17 @@ Numbers generic_tangents(std::size_t count, std::size_t size) {
   return values;
 }
 
+double current_divergence(const Lanes& lanes, std::size_t lane) {
+  const std::size_t pack = lane / pack_width;
+  Pack trace{};
+  lanes.system.divergence({.values = lanes.values[pack],
+                           .constants = lanes.constants[pack],
+                           .time = lanes.time[pack],
+                           .scale = lanes.ones.data()},
+                          &trace);
+  return trace[lane % pack_width];
+}
+
 /// One variable over one step, as the cubic with its values and slopes at both ends.
 struct Cubic {
   Cubic(const Lanes& lanes, std::size_t pack, std::size_t variable)
@@ -62,10 +73,14 @@ struct Cubic {
   }
 
   /// The value at the turning point if the step holds one, and otherwise at the end.
-  Pack extreme() const { return first_slope * last_slope < 0 ? (*this)(first_slope / (first_slope - last_slope)) : end; }
+  Pack extreme() const {
+    return first_slope * last_slope < 0 ? (*this)(first_slope / (first_slope - last_slope)) : end;
+  }
 
   /// The trapezoid rule with its end correction, which is of fourth order.
-  Pack mean_square() const { return start * (0.5 * start + first_slope * (1.0 / 6)) + end * (0.5 * end - last_slope * (1.0 / 6)); }
+  Pack mean_square() const {
+    return start * (0.5 * start + first_slope * (1.0 / 6)) + end * (0.5 * end - last_slope * (1.0 / 6));
+  }
 
   Pack start, end, first_slope, last_slope;
 };
@@ -75,6 +90,7 @@ struct Cubic {
 OrbitMeter::OrbitMeter(const System& system, std::size_t tangents)
     : dimension_(system.dimension()),
       tangents_(tangents),
+      constant_divergence_(system.has_constant_divergence()),
       first_tangents_(generic_tangents(tangents, dimension_)),
       nodes_(packs_for(lanes_for(system, tangents)), dimension_),
       node_times_(packs_for(lanes_for(system, tangents)), 1),
@@ -84,7 +100,8 @@ void OrbitMeter::begin(Lanes& lanes, std::size_t lane) const {
   lanes.values.write(lane, first_tangents_, dimension_);
   for (std::size_t note = 0; note < lowest_; ++note) lanes.notes.set(lane, note, 0);
   for (std::size_t i = 0; i < dimension_; ++i) {
-    for (const std::size_t bound : {lowest_, highest_}) lanes.notes.set(lane, bound + i, lanes.values.get(lane, i));
+    for (const std::size_t bound : {lowest_, highest_})
+      lanes.notes.set(lane, bound + i, lanes.values.get(lane, i));
   }
 }
 
@@ -113,7 +130,7 @@ void OrbitMeter::after_step(Lanes& lanes) {
     notes[megno] = current;
     notes[previous_growth] = growth;
   }
-  add_divergence(lanes);
+  if (!constant_divergence_) add_divergence(lanes);
 }
 
 /// Two-point Gauss quadrature along the step.
@@ -128,7 +145,8 @@ void OrbitMeter::add_divergence(Lanes& lanes) {
       for (std::size_t i = 0; i < dimension_; ++i) nodes_[pack][i] = Cubic(lanes, pack, i)(fraction);
     }
     lanes.system.divergence(input, traces_[0]);
-    for (std::size_t pack = 0; pack < lanes.packs; ++pack) lanes.notes[pack][divergence_integral] += 0.5 * *lanes.taken[pack] * *traces_[pack];
+    for (std::size_t pack = 0; pack < lanes.packs; ++pack)
+      lanes.notes[pack][divergence_integral] += 0.5 * *lanes.taken[pack] * *traces_[pack];
   }
 }
 
@@ -136,7 +154,8 @@ void OrbitMeter::close_segment(Lanes& lanes, std::size_t lane, Segment& segment)
   segment.t_stop = lanes.time.get(lane);
   segment.growth.resize(tangents_);
   lanes.notes.read(lane, segment.growth, growth_);
-  for (const auto& [values, bound] : {std::pair(&segment.lowest, lowest_), std::pair(&segment.highest, highest_)}) {
+  for (const auto& [values, bound] :
+       {std::pair(&segment.lowest, lowest_), std::pair(&segment.highest, highest_)}) {
     values->resize(dimension_);
     lanes.notes.read(lane, *values, bound);
     for (std::size_t i = 0; i < dimension_; ++i) lanes.notes.set(lane, bound + i, lanes.values.get(lane, i));
@@ -150,7 +169,8 @@ void OrbitMeter::restart_averages(Lanes& lanes, std::size_t lane) const {
 
 void OrbitMeter::read_averages(const Lanes& lanes, std::size_t lane, OrbitHistory& history) const {
   history.megno = lanes.notes.get(lane, megno_integral) / lanes.time.get(lane);
-  history.divergence = lanes.notes.get(lane, divergence_integral) / history.span();
+  history.divergence = constant_divergence_ ? current_divergence(lanes, lane)
+                                            : lanes.notes.get(lane, divergence_integral) / history.span();
   history.mean_squares.resize(dimension_);
   lanes.notes.read(lane, history.mean_squares, square_integrals_);
   for (double& integral : history.mean_squares) integral /= history.span();

@@ -28,12 +28,20 @@ class OrbitMeter {
   void read_averages(const Lanes& lanes, std::size_t lane, OrbitHistory& history) const;
 
  private:
-  enum Note : std::size_t { previous_growth, growth_integral, megno, megno_integral, divergence_integral, scalar_notes };
+  enum Note : std::size_t {
+    previous_growth,
+    growth_integral,
+    megno,
+    megno_integral,
+    divergence_integral,
+    scalar_notes
+  };
 
   void add_divergence(Lanes& lanes);
 
   std::size_t dimension_;
   std::size_t tangents_;
+  bool constant_divergence_;
   // Where each list starts among the notes.
   std::size_t growth_ = scalar_notes;
   std::size_t square_integrals_ = growth_ + tangents_;

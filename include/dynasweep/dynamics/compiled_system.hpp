@@ -18,8 +18,8 @@ namespace dynasweep {
 ///     static std::array<T, 3> rhs(const std::array<T, 3>& state, const std::array<K, 3>& constants, K time);
 ///
 /// Two more members are optional. `hoist(parameters)` returns the array of constants, which otherwise are
-/// the parameters. `divergence(state, constants)` gives the trace of the Jacobian in closed form, which
-/// otherwise costs an evaluation for each variable.
+/// the parameters. `divergence(constants)` gives the trace of the Jacobian where it does not vary along an
+/// orbit; otherwise it is found from `rhs` at every step.
 template <class Equations>
 class CompiledSystem final : public System {
  public:
@@ -50,6 +50,8 @@ class CompiledSystem final : public System {
       traces[pack] = trace(state, constants_of(input, pack), input.time[pack]);
     }
   }
+
+  bool has_constant_divergence() const override { return constant_divergence; }
 
   void derivative(std::span<const double> parameters, long double time, std::span<const long double> state,
                   std::span<long double> slope) const override {
@@ -82,6 +84,9 @@ class CompiledSystem final : public System {
   static constexpr std::size_t constants_size =
       std::tuple_size_v<decltype(hoist(std::array<double, Equations::parameter_count>{}))>;
   using Constants = std::array<Pack, constants_size>;
+  static constexpr bool constant_divergence = requires(Constants constants) {
+    Equations::divergence(constants);
+  };
 
   /// Arrays this large would be copied through memory, so the packs are viewed in place.
   static const Constants& constants_of(const LaneInput& input, std::size_t pack) {
@@ -122,8 +127,8 @@ class CompiledSystem final : public System {
 
   static Pack trace(const std::array<Pack, n>& state, const Constants& constants, Pack time) {
     Pack sum{};
-    if constexpr (requires { Equations::divergence(state, constants); }) {
-      sum += Equations::divergence(state, constants);
+    if constexpr (constant_divergence) {
+      sum += Equations::divergence(constants);
     } else {
       for (std::size_t direction = 0; direction < n; ++direction) {
         std::array<Dual<1>, n> seeded;

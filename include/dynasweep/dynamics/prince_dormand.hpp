@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
+
 #include <boost/fusion/include/value_at.hpp>
 #include <boost/numeric/odeint/algebra/algebra_dispatcher.hpp>
 #include <boost/numeric/odeint/algebra/default_operations.hpp>
@@ -8,12 +11,52 @@
 
 namespace dynasweep {
 
+/// Odeint's linear combinations of the start and the stages, less the terms that are zero in the tableau
+/// below: its second and third stage only lead up to the fourth and fifth. That saves a fifth of the loads.
+struct PrinceDormandOperations : boost::numeric::odeint::default_operations {
+  template <std::size_t Terms>
+  struct Sum {
+    template <class... Factors>
+    explicit Sum(Factors... given) : factors{given...} {}
+
+    template <class T, class... Operands>
+    void operator()(T& result, const T& first, const Operands&... rest) const {
+      T sum = factors[0] * first;
+      std::size_t term = 0;
+      ((++term, sum = is_zero(term) ? sum : sum + factors[term] * rest), ...);
+      result = sum;
+    }
+
+    /// Thirteen terms are either the last stage's input or the error; these are zero in both.
+    static constexpr bool is_zero(std::size_t term) { return term >= 2 && term <= (Terms == 14 ? 5 : 3); }
+
+    std::array<double, Terms> factors;
+  };
+
+  // clang-format off
+  template <class...> using scale_sum6 = Sum<6>;
+  template <class...> using scale_sum7 = Sum<7>;
+  template <class...> using scale_sum8 = Sum<8>;
+  template <class...> using scale_sum9 = Sum<9>;
+  template <class...> using scale_sum10 = Sum<10>;
+  template <class...> using scale_sum11 = Sum<11>;
+  template <class...> using scale_sum12 = Sum<12>;
+  template <class...> using scale_sum13 = Sum<13>;
+  template <class...> using scale_sum14 = Sum<14>;
+  // clang-format on
+};
+
+template <class State>
+using ThirteenStages = boost::numeric::odeint::explicit_error_generic_rk<
+    13, 8, 8, 7, State, double, State, double,
+    typename boost::numeric::odeint::algebra_dispatcher<State>::algebra_type, PrinceDormandOperations>;
+
 /// The RK8(7)13M pair of Prince and Dormand (1981) as an Odeint error stepper. It has the stages of Odeint's
 /// own Fehlberg 7(8) and a smaller error, and its error estimate, unlike Fehlberg's, does not vanish where
 /// the slope depends on the time alone.
 template <class State>
-class PrinceDormand87 : public boost::numeric::odeint::explicit_error_generic_rk<13, 8, 8, 7, State> {
-  using Base = boost::numeric::odeint::explicit_error_generic_rk<13, 8, 8, 7, State>;
+class PrinceDormand87 : public ThirteenStages<State> {
+  using Base = ThirteenStages<State>;
   using Weights = typename Base::coef_b_type;
   template <int Index>
   using Row = typename boost::fusion::result_of::value_at_c<typename Base::coef_a_type, Index>::type;

@@ -72,6 +72,8 @@ class System {
   virtual void evaluate(const LaneInput& input, Pack* slopes) const = 0;
   /// Writes the trace of df/dx for each pack. The scale is not applied.
   virtual void divergence(const LaneInput& input, Pack* traces) const = 0;
+  /// Whether that trace is known to depend on the parameters alone.
+  virtual bool has_constant_divergence() const { return false; }
 
   /// f at one state in extended precision, for reference solutions.
   virtual void derivative(std::span<const double> parameters, long double time,

@@ -27,9 +27,7 @@ struct Lorenz {
     return {sigma * (y - x), x * (rho - z) - y, x * y - beta * z};
   }
 
-  static Pack divergence(const auto& /*state*/, const auto& constants) {
-    return -constants[0] - 1 - constants[2];
-  }
+  static Pack divergence(const auto& constants) { return -constants[0] - 1 - constants[2]; }
 };
 
 struct Rossler {
@@ -52,10 +50,6 @@ struct Rossler {
     const auto& [x, y, z] = state;
     const auto& [a, b, c] = constants;
     return {-y - z, x + a * y, b + z * (x - c)};
-  }
-
-  static Pack divergence(const auto& state, const auto& constants) {
-    return constants[0] + state[0] - constants[2];
   }
 };
 
@@ -81,7 +75,7 @@ struct Rikitake {
     return {y * z - mu * x, x * (z - a) - mu * y, 1 - x * y};
   }
 
-  static Pack divergence(const auto& /*state*/, const auto& constants) { return -2 * constants[0]; }
+  static Pack divergence(const auto& constants) { return -2 * constants[0]; }
 };
 
 struct Rucklidge {
@@ -106,7 +100,7 @@ struct Rucklidge {
     return {y * (lambda - z) - kappa * x, x, math::square(y) - z};
   }
 
-  static Pack divergence(const auto& /*state*/, const auto& constants) { return -constants[0] - 1; }
+  static Pack divergence(const auto& constants) { return -constants[0] - 1; }
 };
 
 struct Chua {
@@ -157,7 +151,7 @@ struct HenonHeiles {
     return {px, py, -x - 2 * lambda * (x * y), lambda * (math::square(y) - math::square(x)) - y};
   }
 
-  static double divergence(const auto& /*state*/, const auto& /*constants*/) { return 0; }
+  static double divergence(const auto& /*constants*/) { return 0; }
 };
 
 struct Lorenz96 {
@@ -186,7 +180,7 @@ struct Lorenz96 {
     return slope;
   }
 
-  static double divergence(const auto& /*state*/, const auto& /*constants*/) { return -40; }
+  static double divergence(const auto& /*constants*/) { return -40; }
 };
 
 struct Duffing {
@@ -212,7 +206,7 @@ struct Duffing {
     return {v, gamma * math::cos(omega * time) - delta * v - x * (alpha + beta * math::square(x))};
   }
 
-  static Pack divergence(const auto& /*state*/, const auto& constants) { return -constants[0]; }
+  static Pack divergence(const auto& constants) { return -constants[0]; }
 };
 
 }  // namespace dynasweep::systems

@@ -75,7 +75,7 @@ struct Dynamo {
     return {alpha_p * p + c1, c2 - alpha_x * x, c3 - beta_p * P, beta_x * X + c4};
   }
 
-  static double divergence(const auto& /*state*/, const auto& /*constants*/) { return 0; }
+  static double divergence(const auto& /*constants*/) { return 0; }
 
  private:
   /// Alpha and beta, multiplied through by G so that each takes one division.

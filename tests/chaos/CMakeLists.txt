@@ -1,0 +1,2 @@
+dynasweep_test(chaos SOURCES chaos_test.cpp USES chaos)
+dynasweep_test(regime_job SOURCES regime_job_test.cpp LABEL program)

@@ -1,0 +1,1 @@
+dynasweep_test(sweep SOURCES sweep_test.cpp USES sweep)
