@@ -67,13 +67,17 @@ class Judge {
     if (passes() < 6) return false;
     if (conservative())
       return history_.megno < 2.5 && total_growth(end) - shear_allowance() < 5 && range_drift() < 0.25;
-    // What is left to exclude is a slow approach to a cycle, whose returns are close and come closer.
-    const bool on_a_torus = later_.closest * static_cast<double>(later_.passes) > 0.02 &&
-                            later_.closest > 0.2 * earlier_.closest && range_drift() < 0.05;
-    const bool neutral = std::abs(growth(half, end)) < wobble;
-    if (forced_) return on_a_torus && (neutral || growth(0, half) < -20);
+    const bool neutral = std::abs(growth(half, end)) < wobble && range_drift() < 0.05;
+    // On a torus the closest of n returns misses by about 1 / n. Much closer, the orbit is nearing a cycle.
+    const double miss = later_.closest * static_cast<double>(later_.passes);
+    if (forced_) {
+      // A tangent that has died away leaves only the force's own frequencies.
+      const bool entrained = growth(0, half) < -20 && range_drift() < 0.25;
+      return (neutral && miss > 1e-3) ||
+             (entrained && std::min(earlier_.closest, later_.closest) > 10 * same_state_distance(tolerance_));
+    }
     const bool second_neutral = history_.segments.back().growth.size() < 2 || growth(half, end, 1) > -wobble;
-    return on_a_torus && neutral && second_neutral;
+    return neutral && second_neutral && miss > 0.02 && later_.closest > 0.2 * earlier_.closest;
   }
 
  private:
