@@ -2,9 +2,12 @@ dynasweep_module(jobs
   SOURCES
     builtin.cpp
     integration_settings.cpp
+    lenn.cpp
+    lenn_settings.cpp
     orbit.cpp
     regime.cpp
   USES
     chaos
+    nets
     sweep
 )

@@ -9,6 +9,7 @@ Catalogue builtin_catalogue() {
   Catalogue catalogue{.systems = builtin_systems()};
   catalogue.jobs.push_back(make_orbit_job());
   catalogue.jobs.push_back(make_regime_job());
+  catalogue.jobs.push_back(make_lenn_job());
   return catalogue;
 }
 

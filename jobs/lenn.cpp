@@ -1,0 +1,221 @@
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "dynasweep/core/error.hpp"
+#include "dynasweep/dynamics/sampling.hpp"
+#include "dynasweep/jobs/integration_settings.hpp"
+#include "dynasweep/nets/lenn_errors.hpp"
+#include "dynasweep/nets/lenn_solver.hpp"
+#include "kinds.hpp"
+#include "lenn_settings.hpp"
+
+namespace dynasweep {
+namespace {
+
+constexpr std::size_t history_rows = 128;
+/// The fewest even intervals that errors are measured over.
+constexpr std::size_t error_intervals = 200;
+constexpr std::size_t default_prediction_steps = 100;
+
+/// Evenly thinned to fit the array, with the first and the last.
+std::vector<double> history_table(const std::vector<Milestone>& history) {
+  const std::size_t rows = std::min(history.size(), history_rows);
+  std::vector<double> table;
+  for (std::size_t row = 0; row < rows; ++row) {
+    const Milestone& milestone = history[row * (history.size() - 1) / std::max<std::size_t>(rows - 1, 1)];
+    table.insert(table.end(), {static_cast<double>(milestone.evaluations), milestone.cost});
+  }
+  return table;
+}
+
+/// Solves the tasks of a batch in turn.
+class LennBatch {
+ public:
+  LennBatch(const Batch& batch, Records& records)
+      : batch_(batch), records_(records), options_(lenn_options(batch.settings)) {
+    options_.search.stop = &batch.stop;
+    const std::size_t intervals = lenn_samples(batch.settings) - 1;
+    stride_ = (error_intervals + intervals - 1) / intervals;
+    times_ = even_times(options_.t_end, intervals * stride_ + 1);
+  }
+
+  Status run(std::size_t row) {
+    const ReferenceOrbit& reference = reference_for(batch_.points[row]);
+    if (reference.outcome != Outcome::reached_end) {
+      records_.set(row, "t_reached", reference.steps.times.back());
+      return status_of(reference.outcome);
+    }
+    Random random(batch_.ids[row]);
+    const LennFit fit = solve_lenn(*batch_.subject.system, batch_.points[row], options_, random);
+    records_.set(row, "t_reached", fit.solution.t_reached());
+    records_.set(row, "evaluations_used", static_cast<double>(fit.evaluations));
+    records_.set(row, "windows_used", static_cast<double>(fit.solution.windows.size()));
+    if (fit.solution.windows.empty()) return fit.status;
+
+    const double limit = batch_.settings.real("error_limit");
+    LennErrors errors = measure_errors(fit.solution, reference, limit, stride_);
+    const bool trusted = errors.t_trusted == options_.t_end && fit.residual <= limit;
+    record_fit(row, fit);
+    record_errors(row, std::move(errors));
+    return fit.status == Status::ok && !trusted ? Status::not_converged : fit.status;
+  }
+
+ private:
+  /// The repeats at a point follow one another, and share it.
+  const ReferenceOrbit& reference_for(const Point& point) {
+    if (!reference_ || !std::ranges::equal(point.parameters, point_.parameters) ||
+        !std::ranges::equal(point.initial, point_.initial)) {
+      reference_ = reference_orbit(*batch_.subject.system, point, times_, integration_options(batch_));
+      point_ = point;
+    }
+    return *reference_;
+  }
+
+  void set_by_variable(std::size_t row, std::string_view suffix, const std::vector<double>& values) {
+    const Words& variables = batch_.subject.variables();
+    for (std::size_t index = 0; index < variables.size(); ++index) {
+      records_.set(row, variables[index] + std::string(suffix), values[index]);
+    }
+  }
+
+  void record_fit(std::size_t row, const LennFit& fit) {
+    records_.set(row, "fitness", fit.fitness);
+    records_.set(row, "residual", fit.residual);
+    const double t_reached = fit.solution.t_reached();
+    set_by_variable(row, "_end", fit.solution.states_at({&t_reached, 1}));
+    records_.store(row, "history", history_table(fit.history));
+    const std::span all(fit.solution.windows);
+    const auto stored = all.first(std::min(all.size(), stored_windows(batch_.settings)));
+    records_.set(row, "t_stored", stored.back().t_stop);
+    if (records_.keeps("weights")) records_.store(row, "weights", weight_rows(stored));
+  }
+
+  void record_errors(std::size_t row, LennErrors errors) {
+    records_.set(row, "max_error", errors.max_error);
+    records_.set(row, "t_trusted", errors.t_trusted);
+    set_by_variable(row, "_mse", errors.mse);
+    set_by_variable(row, "_tic", errors.tic);
+    records_.store(row, "solution", std::move(errors.table));
+  }
+
+  const Batch& batch_;
+  Records& records_;
+  LennOptions options_;
+  std::vector<double> times_;
+  std::size_t stride_;
+  Point point_;
+  std::optional<ReferenceOrbit> reference_;
+};
+
+std::vector<ColumnSpec> result_columns(const Subject& subject) {
+  using enum ColumnType;
+  std::vector<ColumnSpec> columns{
+      {"fitness", real, "the mean squared residual at the collocation points, in the worst window"},
+      {"residual", real, "the largest relative residual between the points, times its window's length"},
+      {"max_error", real, "the largest absolute error against the reference, on a dense grid"},
+      {"t_reached", real, "where the solution ends, or the reference if that failed"},
+      {"t_trusted", real, "the time up to which the error is within error_limit"},
+      {"t_stored", real, "where the weights array ends; before t_reached if stored_windows is too few"},
+      {"evaluations_used", integer, "evaluations of the fitness, rejected windows included"},
+      {"windows_used", integer, "the windows of the solution"}};
+  add_variable_columns(columns, subject, "_mse", "the mean squared error at even times");
+  add_variable_columns(columns, subject, "_tic", "Theil's inequality coefficient at those times");
+  add_variable_columns(columns, subject, "_end", "the last state");
+  return columns;
+}
+
+Words time_and(const Words& variables, std::initializer_list<const char*> suffixes) {
+  Words columns{"t"};
+  for (const char* suffix : suffixes) {
+    for (const std::string& variable : variables) columns.push_back(variable + suffix);
+  }
+  return columns;
+}
+
+class LennJob : public Job {
+ public:
+  JobInfo info() const override {
+    return {.kind = "lenn",
+            .summary = "solves the equations with Legendre networks, without data",
+            .stochastic = true};
+  }
+
+  std::vector<SettingSpec> settings(const Subject& subject) const override {
+    return lenn_settings(subject.system->info());
+  }
+
+  void resolve(const Subject& subject, Settings& settings) const override {
+    resolve_lenn_settings(subject.system->info(), settings);
+  }
+
+  Outputs outputs(const Subject& subject, const Settings& settings) const override {
+    const Words& variables = subject.variables();
+    return {.columns = result_columns(subject),
+            .arrays = {
+                {"solution", "the solution, the reference and the absolute error at even times",
+                 time_and(variables, {"", "_reference", "_error"}), lenn_samples(settings)},
+                {"history",
+                 "the best fitness so far, in the first window",
+                 {"evaluations", "fitness"},
+                 history_rows},
+                {"weights", "the networks, a row for each window, variable and neuron", lenn_weight_columns(),
+                 stored_windows(settings) * variables.size() * settings.count("neurons")}}};
+  }
+
+  Demand demand(const Subject& subject, const Settings& settings) const override {
+    return lenn_demand(subject.system->info(), settings);
+  }
+
+  Settings pilot(const Subject& subject, const Settings& settings) const override {
+    return lenn_pilot(subject.system->info(), settings);
+  }
+
+  void run(const Batch& batch, Records& records) const override {
+    LennBatch tasks(batch, records);
+    for_each_task(batch, records, [&](std::size_t row) { return tasks.run(row); });
+  }
+
+  Array predict(const StoredTask& task, const PredictRequest& request) const override {
+    if (!request.from.empty()) {
+      throw InputError(
+          "a lenn task solves the equations from its own initial state: give --times or --steps, not --from");
+    }
+    if (request.steps && !request.times.empty()) throw InputError("give either --times or --steps");
+    const auto weights = task.arrays.find("weights");
+    if (weights == task.arrays.end() || weights->second.rows() == 0) {
+      throw InputError(fmt::format(
+          "task {} stored no weights: it found no solution, or 'keep' leaves them out", task.id.hex()));
+    }
+    const LennSolution solution = solution_from_weights(weights->second);
+    const double t_stored = solution.t_reached();
+    const double t_reached = task.row.at("t_reached").values[0];
+    const Numbers times = request.times.empty()
+                              ? even_times(t_reached, request.steps.value_or(default_prediction_steps) + 1)
+                              : request.times;
+    for (const double time : times) {
+      if (time >= 0 && time <= t_stored) continue;
+      throw InputError(fmt::format("the stored solution covers t = 0 to {}, and not t = {}{}", t_stored, time,
+                                   time > 0 && time <= t_reached
+                                       ? fmt::format("; it has {} windows, so raise 'stored_windows'",
+                                                     task.row.at("windows_used").values[0])
+                                       : ""));
+    }
+    const std::vector<double> states = solution.states_at(times);
+    Array result{time_and(task.variables, {""})};
+    for (std::size_t index = 0; index < times.size(); ++index) {
+      const auto state = std::span(states).subspan(index * task.variables.size(), task.variables.size());
+      result.values.push_back(times[index]);
+      result.values.insert(result.values.end(), state.begin(), state.end());
+    }
+    return result;
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Job> make_lenn_job() { return std::make_shared<LennJob>(); }
+
+}  // namespace dynasweep

@@ -1,0 +1,12 @@
+dynasweep_module(nets
+  SOURCES
+    lenn_errors.cpp
+    lenn_least_squares.cpp
+    lenn_objective.cpp
+    lenn_solution.cpp
+    lenn_solver.cpp
+    lenn_window.cpp
+  USES
+    dynamics
+    optim
+)

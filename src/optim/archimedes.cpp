@@ -1,0 +1,141 @@
+#include "dynasweep/optim/archimedes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+#include <vector>
+
+namespace dynasweep {
+namespace {
+
+/// The objects in the fluid: the population, with a density, volume and acceleration for each coordinate.
+class Objects {
+ public:
+  explicit Objects(Search& search)
+      : search_(search),
+        population_(search.population()),
+        size_(search.space().size),
+        density_(population_.members(), size_),
+        volume_(density_),
+        acceleration_(density_),
+        raw_acceleration_(density_),
+        others_(3 * size_),
+        random_(size_),
+        candidates_(size_) {
+    for (MemberVectors* property : {&density_, &volume_, &acceleration_}) {
+      search.lane_random().fill(property->all().data(), property->all().size());
+    }
+  }
+
+  void iterate() {
+    const ArchimedesPhase phase(search_.progress());
+    const std::size_t best = population_.best();
+    accelerate(phase, best);
+    const std::vector<double> best_x = population_.positions().get(best);
+    for (std::size_t pack = 0; pack < population_.packs() && search_.remaining() > 0; ++pack) {
+      propose(phase, pack, best_x);
+      search_.offer(pack, candidates_.data());
+    }
+  }
+
+ private:
+  LaneMembers random_members() {
+    LaneMembers members{};
+    for (std::size_t& member : members) member = search_.random().below(population_.members());
+    return members;
+  }
+
+  /// Draws densities and volumes towards the best object's (eqs. 25 and 26), and accelerates (29 to 31).
+  void accelerate(const ArchimedesPhase& phase, std::size_t best) {
+    const double approach = search_.random().uniform();
+    const std::vector<double> best_density = density_.get(best);
+    const std::vector<double> best_volume = volume_.get(best);
+    const std::vector<double> best_acceleration = acceleration_.get(best);
+    const std::size_t size = size_;
+    const bool collides = phase.collides();
+    Pack* others = others_.data();
+    Pack lowest = broadcast(std::numeric_limits<double>::infinity());
+    Pack highest{};
+    for (std::size_t pack = 0; pack < population_.packs(); ++pack) {
+      if (collides) {
+        const LaneMembers members = random_members();
+        density_.gather(members, others);
+        volume_.gather(members, others + size);
+        acceleration_.gather(members, others + 2 * size);
+      }
+      const Pack random = search_.lane_random().uniform();
+      Pack* density = density_.pack(pack);
+      Pack* volume = volume_.pack(pack);
+      Pack* raw = raw_acceleration_.pack(pack);
+      for (std::size_t index = 0; index < size; ++index) {
+        const Material leader{broadcast(best_density[index]), broadcast(best_volume[index]),
+                              broadcast(best_acceleration[index])};
+        density[index] += approach * (leader.density - density[index]);
+        volume[index] += approach * (leader.volume - volume[index]);
+        const Material other =
+            collides ? Material{others[index], others[size + index], others[2 * size + index]} : leader;
+        raw[index] = archimedes_acceleration(density[index], volume[index], other, random);
+        lowest = math::min(lowest, raw[index]);
+        highest = math::max(highest, raw[index]);
+      }
+    }
+    normalise(lowest, highest);
+  }
+
+  void normalise(Pack lowest, Pack highest) {
+    double low = lowest[0];
+    double high = highest[0];
+    for (std::size_t lane = 1; lane < pack_width; ++lane) {
+      low = std::min(low, double{lowest[lane]});
+      high = std::max(high, double{highest[lane]});
+    }
+    for (Pack& value : raw_acceleration_.all()) value = archimedes_normalised(value, low, high);
+    std::swap(acceleration_, raw_acceleration_);
+  }
+
+  void propose(ArchimedesPhase phase, std::size_t pack, const std::vector<double>& best_x) {
+    const Pack* x = population_.positions().pack(pack);
+    const Pack* acceleration = acceleration_.pack(pack);
+    const double* best = best_x.data();
+    const double bound = search_.space().bound;
+    Pack* others = others_.data();
+    Pack* candidates = candidates_.data();
+    if (phase.explores()) {
+      population_.positions().gather(random_members(), others);
+      search_.lane_random().for_each(size_, [=](std::size_t index, Pack random) {
+        candidates[index] = within_bound(
+            archimedes_explore(phase, x[index], others[index], acceleration[index], random - 1), bound);
+      });
+      return;
+    }
+    Pack* directions = random_.data();
+    search_.lane_random().fill(directions, size_);
+    search_.lane_random().for_each(size_, [=](std::size_t index, Pack random) {
+      candidates[index] = within_bound(archimedes_exploit(phase, x[index], best[index], acceleration[index],
+                                                          random - 1, directions[index]),
+                                       bound);
+    });
+  }
+
+  Search& search_;
+  Population& population_;
+  std::size_t size_;
+  MemberVectors density_, volume_, acceleration_, raw_acceleration_;
+  std::vector<Pack> others_, random_, candidates_;
+};
+
+}  // namespace
+
+// Eq. 28 of the LENN paper, as printed, makes d a constant.
+ArchimedesPhase::ArchimedesPhase(double progress)
+    : transfer(std::exp(progress - 1)),
+      decay(std::exp(1 - progress) - progress),
+      aim(std::min(1.0, 2 * transfer)) {}
+
+void archimedes(Search& search) {
+  Objects objects(search);
+  while (search.remaining() > 0) objects.iterate();
+}
+
+}  // namespace dynasweep
