@@ -1,25 +1,33 @@
-dynasweep_module(report
-  SOURCES
-    comparison_table.cpp
-    csv.cpp
-    escape.cpp
-    export.cpp
-    filter.cpp
-    general_tables.cpp
-    grouping.cpp
-    job_group.cpp
-    ranking.cpp
-    selection.cpp
-    solver_tables.cpp
-    statistics.cpp
-    table.cpp
-    table_parts.cpp
-    tabulate.cpp
-  USES
-    core
-  PRIVATE Boost::headers)
-# These only arrange text, where -O3 would double the build time and gain nothing.
-set_source_files_properties(
-  comparison_table.cpp escape.cpp export.cpp general_tables.cpp job_group.cpp ranking.cpp solver_tables.cpp
-  table.cpp table_parts.cpp tabulate.cpp
-  PROPERTIES COMPILE_OPTIONS -O1)
+# What passes over every row of an archive.
+set(hot_sources
+  csv.cpp
+  filter.cpp
+  grouping.cpp
+  map_figure.cpp
+  selection.cpp
+  statistics.cpp)
+# What mostly arranges text, where -O3 would double the build time and gain nothing.
+set(cold_sources
+  comparison_table.cpp
+  distribution_figures.cpp
+  escape.cpp
+  export.cpp
+  figure.cpp
+  figure_style.cpp
+  files.cpp
+  general_tables.cpp
+  gnuplot.cpp
+  job_group.cpp
+  map_layout.cpp
+  model_figures.cpp
+  orbit_figures.cpp
+  plot.cpp
+  ranking.cpp
+  scene.cpp
+  solver_tables.cpp
+  table.cpp
+  table_parts.cpp
+  tabulate.cpp)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
+
+dynasweep_module(report SOURCES ${hot_sources} ${cold_sources} USES core PRIVATE Boost::headers)

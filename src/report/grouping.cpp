@@ -104,13 +104,15 @@ Words coordinates_of(const JobGroup& group) {
   return group.names({ColumnRole::parameter, ColumnRole::initial});
 }
 
+bool are_tied(const Column& first, const Column& second, RowSpan rows) {
+  return std::ranges::all_of(rows, [&](std::size_t row) { return first.values[row] == second.values[row]; });
+}
+
 Words point_axes(const Selection& selection, RowSpan rows) {
   Words axes;
   for (const std::string& name : varying(selection, rows, coordinates_of(selection.group()))) {
-    const Numbers& values = selection.column(name).values;
     const auto is_twin = [&](const std::string& axis) {
-      const Numbers& other = selection.column(axis).values;
-      return std::ranges::all_of(rows, [&](std::size_t row) { return values[row] == other[row]; });
+      return are_tied(selection.column(name), selection.column(axis), rows);
     };
     if (std::ranges::none_of(axes, is_twin)) axes.push_back(name);
   }
@@ -135,6 +137,22 @@ Words variant_keys(const Selection& selection, RowSpan rows) {
   }
   if (is_predictor(group.kind())) candidates.emplace_back("architecture");
   return distinguishing(selection, rows, candidates + settings);
+}
+
+Words input_keys(const Selection& selection, RowSpan rows, const Words& by) {
+  // A few coordinates are all named, even those that change together, so that a reader knows the point.
+  constexpr std::size_t most_named = 4;
+  Words axes = point_axes(selection, rows);
+  if (axes.size() > most_named) axes = distinguishing(selection, rows, axes);
+  return united(united(by, axes), variant_keys(selection, rows));
+}
+
+Words scenario_keys(const Selection& selection, RowSpan rows) {
+  constexpr std::size_t most_scenarios = 6;
+  const bool are_scenarios =
+      !varying(selection, rows, {"repeat"}).empty() &&
+      group_rows(selection, rows, point_axes(selection, rows)).size() <= most_scenarios;
+  return are_scenarios ? input_keys(selection, rows, {}) : variant_keys(selection, rows);
 }
 
 std::string describe(const Selection& selection, std::size_t row, const Words& names) {

@@ -23,11 +23,16 @@ Words distinguishing(const Selection& selection, RowSpan rows, const Words& name
 
 /// The parameters and initial values.
 Words coordinates_of(const JobGroup& group);
+bool are_tied(const Column& first, const Column& second, RowSpan rows);
 /// The coordinates that vary. Of tied ones, only the first.
 Words point_axes(const Selection& selection, RowSpan rows);
 /// The fewest settings that tell the variants apart. A recipe stands for its ingredients, and `architecture`
 /// for the settings that it spells out.
 Words variant_keys(const Selection& selection, RowSpan rows);
+/// `by`, and then the inputs that it takes to tell the tasks apart, repeats aside.
+Words input_keys(const Selection& selection, RowSpan rows, const Words& by);
+/// The variants' keys, and the points' too if they are a few scenarios with several runs each.
+Words scenario_keys(const Selection& selection, RowSpan rows);
 /// The columns that `variant_keys` reads.
 Words variant_columns(const JobGroup& group);
 

@@ -16,13 +16,6 @@ void require_solutions(const Selection& selection) {
     throw UnknownColumn(selection.group().name() + " stores no 'solution'");
 }
 
-/// Each point apart, since their solutions have nothing in common.
-Words keys_with_points(const Selection& selection, const Words& by) {
-  const Rows all = selection.all_rows();
-  return united(united(by, distinguishing(selection, all, point_axes(selection, all))),
-                variant_keys(selection, all));
-}
-
 /// The solution's rows at the tenths of t_end, as far as it got.
 std::vector<std::span<const double>> rows_at_tenths(const Array& solution, double t_end) {
   std::vector<std::span<const double>> found;
@@ -43,19 +36,11 @@ double tidy_time(double time) { return *parse_number(fmt::format("{:.12g}", time
 
 }  // namespace
 
-Words scenario_keys(const Selection& selection) {
-  constexpr std::size_t most_scenarios = 6;
-  const Rows all = selection.all_rows();
-  const Words axes = point_axes(selection, all);
-  const bool are_scenarios = !varying(selection, all, {"repeat"}).empty() &&
-                             group_rows(selection, all, axes).size() <= most_scenarios;
-  return are_scenarios ? keys_with_points(selection, {}) : variant_keys(selection, all);
-}
-
 Table solver_table(const Selection& selection, const Words& by) {
   const Rows all = selection.all_rows();
-  const Words keys = united(united(by, by.empty() ? scenario_keys(selection) : variant_keys(selection, all)),
-                            {"optimisers", "neurons"});
+  const Words keys =
+      united(united(by, by.empty() ? scenario_keys(selection, all) : variant_keys(selection, all)),
+             {"optimisers", "neurons"});
   const std::size_t points = group_rows(selection, all, point_axes(selection, all)).size();
   GroupedTable table(
       selection, keys,
@@ -81,7 +66,7 @@ Table solver_table(const Selection& selection, const Words& by) {
 Table solution_table(const Selection& selection, const Words& by, const std::string& task) {
   require_solutions(selection);
   GroupedTable table(
-      selection, keys_with_points(selection, by),
+      selection, input_keys(selection, selection.all_rows(), by),
       task.empty() ? "solution of the run with the lowest fitness" : "solution of task " + task);
   const std::vector<Rows> groups =
       task.empty() ? table.groups() : std::vector<Rows>{Rows{find_task(selection, task)}};
@@ -107,9 +92,10 @@ Table solution_table(const Selection& selection, const Words& by, const std::str
 Table errors_table(const Selection& selection, const Words& by, const Words& statistics) {
   require_solutions(selection);
   const Words& variables = selection.group().variables();
-  GroupedTable table(
-      selection, united(keys_with_points(selection, by), varying(selection, selection.all_rows(), {"t_end"})),
-      "absolute error over the runs");
+  GroupedTable table(selection,
+                     united(input_keys(selection, selection.all_rows(), by),
+                            varying(selection, selection.all_rows(), {"t_end"})),
+                     "absolute error over the runs");
   for (const Rows& rows : table.groups()) {
     // By variable, then by time.
     std::vector<std::map<double, Numbers>> errors(variables.size());

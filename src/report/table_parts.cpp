@@ -71,9 +71,4 @@ Cell statistic(const SampleSummary& summary, const std::string& name) {
   return cells.at(index_of(statistic_names(), name));
 }
 
-Words united(Words first, const Words& second) {
-  for (const std::string& name : second) add_once(first, name);
-  return first;
-}
-
 }  // namespace dynasweep

@@ -47,8 +47,6 @@ inline Heading count_heading(std::string name) {
 Cell cell_of(const Column& column, std::size_t row);
 /// A number, or a range for `quartiles`, `median_ci` and `mean_ci`.
 Cell statistic(const SampleSummary& summary, const std::string& name);
-/// The lists one after the other, each name once.
-Words united(Words first, const Words& second);
 
 // For any job.
 Table statistics_table(const Selection& selection, const Words& keys, const Words& metrics,
@@ -66,7 +64,5 @@ Table comparison_table(const Selection& selection, const Words& by);
 Table solver_table(const Selection& selection, const Words& by);
 Table solution_table(const Selection& selection, const Words& by, const std::string& task);
 Table errors_table(const Selection& selection, const Words& by, const Words& statistics);
-/// The settings that vary, and the points too if they are a few scenarios with several runs each.
-Words scenario_keys(const Selection& selection);
 
 }  // namespace dynasweep

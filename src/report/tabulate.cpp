@@ -79,7 +79,8 @@ Table view_table(const Selection& selection, const TableRequest& request) {
   if (request.view == "tasks")
     return tasks_table(selection, or_else(request.metrics, headline_results(selection.group())));
   if (selection.group().kind() == "lenn") {
-    return variables_table(selection, united(request.by, scenario_keys(selection)), over_runs);
+    return variables_table(selection, united(request.by, scenario_keys(selection, selection.all_rows())),
+                           over_runs);
   }
   return variables_table(selection, united(request.by, variant_keys(selection, selection.all_rows())),
                          or_else(request.statistics, {"median"}));

@@ -32,6 +32,12 @@ inline Words operator+(Words first, const Words& second) {
   return first;
 }
 
+/// The lists one after the other, without the names of the second that the first has.
+inline Words united(Words first, const Words& second) {
+  for (const std::string& name : second) add_once(first, name);
+  return first;
+}
+
 /// "1 task", "2 tasks".
 inline std::string counted(std::size_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");

@@ -1,0 +1,199 @@
+#include "figure.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/compile.h>
+#include <fmt/format.h>
+
+#include "escape.hpp"
+#include "words.hpp"
+
+namespace dynasweep {
+namespace {
+
+// In inches.
+constexpr double below_panel = 0.55;
+constexpr double title_height = 0.24;
+constexpr double legend_line = 0.19;
+constexpr double top_margin = 0.12;
+constexpr double letter_width = 0.072;
+constexpr double legend_sample = 0.6;
+
+constexpr std::string_view panel_style =
+    "unset key\n"
+    "set border linewidth 0.8\n"
+    "set tics out nomirror scale 0.5, 0.25\n"
+    "set xtics offset 0, 0.3\n"
+    "set ytics offset 0.5, 0\n";
+
+std::string bound(double value) { return std::isnan(value) ? "*" : fmt::format("{:.10g}", value); }
+
+/// A step of 1, 2 or 5 times a power of ten that gives at most `most` intervals.
+double tic_step(Range range, double most) {
+  const double least = (range.high - range.low) / most;
+  const double power = std::pow(10, std::floor(std::log10(least)));
+  for (const double factor : {1.0, 2.0, 5.0}) {
+    if (factor * power >= least) return factor * power;
+  }
+  return 10 * power;
+}
+
+std::string axis_script(std::string_view name, const Axis& axis, double most_tics) {
+  std::string script = fmt::format("set {}label {} noenhanced\n", name, gnuplot_string(axis.label));
+  Range range = axis.range;
+  if (range.low == range.high) {
+    const double reach = range.low == 0 ? 1 : std::abs(range.low) / 10;
+    range = {range.low - reach, range.high + reach};
+  }
+  script += fmt::format("set {}range [{}:{}]\n", name, bound(range.low), bound(range.high));
+  if (axis.is_log) return script + fmt::format("set logscale {}\n{}\n", name, log_tics(name, range, false));
+  if (range.low < range.high) script += fmt::format("set {}tics {:g}\n", name, tic_step(range, most_tics));
+  return script;
+}
+
+/// A rectangle in inches from the figure's top left corner.
+struct Place {
+  double left;
+  double top;
+  double width;
+  double height;
+};
+
+std::string margins(const Place& place, const Drawing& drawing) {
+  return fmt::format(
+      "set lmargin at screen {:.4f}\nset rmargin at screen {:.4f}\nset tmargin at screen {:.4f}\nset bmargin "
+      "at screen {:.4f}\n",
+      place.left / drawing.width, (place.left + place.width) / drawing.width, 1 - place.top / drawing.height,
+      1 - (place.top + place.height) / drawing.height);
+}
+
+std::string panel_script(const Panel& panel, Place place, const Drawing& drawing) {
+  const bool is_solid = !panel.z.label.empty();
+  std::string script(panel_style);
+  script += axis_script("x", panel.x, is_solid ? 4 : 2.6 + 1.4 * place.width);
+  script += axis_script("y", panel.y, is_solid ? 4 : 2.5 + 2 * place.height);
+  if (is_solid) {
+    // The margins hold the unturned box; turned, it reaches beyond them.
+    place = {place.left + 0.13 * place.width, place.top + 0.2 * place.height, 0.7 * place.width,
+             0.66 * place.height};
+    script += axis_script("z", panel.z, 4);
+    script +=
+        "set view 65, 35\nset xyplane 0\nset xtics offset 0, -0.3\nset ytics offset 0.8, -0.2\nset zlabel "
+        "offset 2, 0\nset grid lt 1 lw 0.5 lc rgb '#dddddd'\n";
+  } else {
+    script += "set xlabel offset 0, 0.6\nset ylabel offset 1.2, 0\n";
+  }
+  script += margins(place, drawing);
+  for (const std::string& command : panel.commands) script += command + '\n';
+  const std::string layers = panel.layers.empty() ? "NaN" : joined(panel.layers, ", \\\n     ");
+  return fmt::format("{}{} {}\n", script, is_solid ? "splot" : "plot", layers);
+}
+
+std::size_t legend_columns(const Words& titles, double width) {
+  std::size_t longest = 0;
+  for (const std::string& title : titles) longest = std::max(longest, title.size());
+  return std::max<std::size_t>(
+      1, static_cast<std::size_t>(width / (legend_sample + letter_width * static_cast<double>(longest))));
+}
+
+std::size_t lines_for(std::size_t items, std::size_t columns) { return (items + columns - 1) / columns; }
+
+}  // namespace
+
+std::string Figure::add_data(const Array& data) {
+  std::string text = "# " + printable(joined(data.columns, " ")) + '\n';
+  for (std::size_t row = 0; row < data.rows(); ++row) {
+    const auto values = data.row(row);
+    if (!std::ranges::all_of(values, [](double value) { return std::isnan(value); })) {
+      for (const double value : values)
+        fmt::format_to(std::back_inserter(text), FMT_COMPILE("{} "), std::isfinite(value) ? value : missing);
+      text.pop_back();
+    }
+    text += '\n';
+  }
+  const std::string name = fmt::format("data{}.txt", drawing_.files.size() + 1);
+  drawing_.files[name] = std::move(text);
+  return gnuplot_string(name);
+}
+
+std::string Figure::add_binary(std::string bytes) {
+  const std::string name = fmt::format("data{}.bin", drawing_.files.size() + 1);
+  drawing_.files[name] = std::move(bytes);
+  return gnuplot_string(name);
+}
+
+void Figure::add_facet(std::string title, std::vector<Panel> panels) {
+  facets_.push_back({std::move(title), std::move(panels)});
+}
+
+void Figure::add_legend(const std::string& title, const std::string& style) {
+  if (add_once(legend_titles_, title) == legend_styles_.size()) legend_styles_.push_back(style);
+}
+
+void Figure::add_caption(const std::string& sentence) {
+  if (!sentence.empty()) add_once(drawing_.caption, sentence);
+}
+
+std::string Figure::legend_script(double height) const {
+  Words entries{"NaN notitle"};
+  for (std::size_t index = 0; index < legend_titles_.size(); ++index) {
+    entries.push_back(fmt::format("keyentry with {} title {}", legend_styles_[index],
+                                  gnuplot_string(legend_titles_[index])));
+  }
+  return fmt::format(
+      "\n# Legend\nreset\nunset border\nunset tics\n{}set key top center vertical maxrows {:.0f} Left "
+      "reverse samplen 2 spacing 1.2 noenhanced\nplot [0:1] [0:1] {}\n",
+      margins({0, 0, drawing_.width, height + 1}, drawing_), height / legend_line,
+      joined(entries, ", \\\n     "));
+}
+
+Drawing Figure::finish() {
+  const bool side_by_side =
+      std::ranges::all_of(facets_, [](const Facet& facet) { return facet.panels.size() == 1; });
+  const std::size_t most =
+      side_by_side ? facets_.size() : std::ranges::max(facets_, {}, [](const Facet& facet) {
+                                        return facet.panels.size();
+                                      }).panels.size();
+  const std::size_t columns = lines_for(most, lines_for(most, columns_));
+  const double column_width = size_.left + size_.width + size_.right;
+  drawing_.width = static_cast<double>(columns) * column_width;
+  const double legend_height =
+      legend_line *
+      static_cast<double>(lines_for(legend_titles_.size(), legend_columns(legend_titles_, drawing_.width)));
+
+  // Every place first, as the script counts in fractions of the whole height.
+  std::vector<std::vector<Place>> places;
+  drawing_.height = top_margin + legend_height;
+  std::size_t slot = 0;
+  for (const Facet& facet : facets_) {
+    if (!side_by_side) slot = 0;
+    places.emplace_back();
+    for (std::size_t index = 0; index < facet.panels.size(); ++index, ++slot) {
+      if (slot % columns == 0)
+        drawing_.height +=
+            (index == 0 && !facet.title.empty() ? title_height : 0) + size_.height + below_panel;
+      places.back().push_back({static_cast<double>(slot % columns) * column_width + size_.left,
+                               drawing_.height - below_panel - size_.height, size_.width, size_.height});
+    }
+  }
+
+  drawing_.script = "set multiplot\n";
+  for (std::size_t facet = 0; facet < facets_.size(); ++facet) {
+    for (std::size_t index = 0; index < places[facet].size(); ++index) {
+      const Place& place = places[facet][index];
+      drawing_.script += "\nreset\n";
+      if (index == 0 && !facets_[facet].title.empty()) {
+        drawing_.script += fmt::format("set label {} at screen {:.4f}, {:.4f} left noenhanced\n",
+                                       gnuplot_string(facets_[facet].title), place.left / drawing_.width,
+                                       1 - (place.top - title_height / 2) / drawing_.height);
+      }
+      drawing_.script += panel_script(facets_[facet].panels[index], place, drawing_);
+    }
+  }
+  if (!legend_titles_.empty()) drawing_.script += legend_script(legend_height);
+  drawing_.script += "unset multiplot\n";
+  return std::move(drawing_);
+}
+
+}  // namespace dynasweep

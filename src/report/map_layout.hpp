@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "dynasweep/report/plot.hpp"
+#include "grouping.hpp"
+
+namespace dynasweep {
+
+struct MapAxis {
+  std::string name;
+  /// With the columns that are tied to it: "x_0 = p_0".
+  std::string label;
+  Numbers levels;
+  bool is_log = false;
+
+  /// Where a value lies on the page.
+  double place(double value) const;
+  /// The places of the borders of the levels' cells: one more than there are levels.
+  Numbers edges() const;
+  std::size_t level_of(double value) const;
+};
+
+/// How tasks spread over a plane. The figure and the report's live map share it.
+struct MapLayout {
+  MapAxis x;
+  MapAxis y;
+  /// If not, the points are a scattered sample.
+  bool is_grid = false;
+  /// The inputs that put several tasks on one spot, so that each of their values needs its own map.
+  Words facet_keys;
+  /// The inputs that differ from spot to spot, unseen.
+  Words projected;
+};
+
+/// The inputs that vary, those with the most values first. Settings come after all coordinates.
+Words ranked_axes(const Selection& selection, RowSpan rows);
+MapAxis map_axis(const Selection& selection, RowSpan rows, const std::string& name);
+/// Needs two varying inputs, or a request that names both axes.
+MapLayout lay_out_map(const Selection& selection, RowSpan rows, const Words& ranked,
+                      const PlotRequest& request);
+
+}  // namespace dynasweep
