@@ -5,7 +5,12 @@ dynasweep_module(cli
     command_line.cpp
     commands.cpp
     list.cpp
+    progress_display.cpp
+    run.cpp
   USES
+    archive
+    cluster
+    config
     jobs
   PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 # Parsing arguments takes no time, and optimising CLI11 takes long.

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "dynasweep/sweep/plan.hpp"
+
+namespace dynasweep {
+
+/// The size of a new archive for the plan.
+double archive_bytes(const Plan& plan);
+/// "1.5 GB"
+std::string format_bytes(double bytes);
+
+/// Throws an InputError unless the archive's folder exists and may be written to.
+void require_folder(const std::filesystem::path& archive);
+/// Throws unless the archive's file system has this much free.
+void require_space(const std::filesystem::path& archive, double bytes);
+/// Absolute and without symbolic links. The file need not exist.
+std::filesystem::path real_path(const std::filesystem::path& archive);
+
+}  // namespace dynasweep

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "dynasweep/archive/writer.hpp"
+#include "dynasweep/cluster/world.hpp"
+#include "dynasweep/core/stop.hpp"
+#include "dynasweep/sweep/plan.hpp"
+
+namespace dynasweep {
+
+/// Of this run alone.
+struct Progress {
+  std::uint64_t finished = 0;
+  /// Of the finished tasks, those whose status is `error`.
+  std::uint64_t errors = 0;
+  double seconds_left = 0;
+};
+
+/// What a rank works with. When either function below returns, the rank's rows are on the disk.
+struct Rank {
+  World& world;
+  const Plan& plan;
+  ArchiveWriter& writer;
+  /// A stop on any rank stops them all.
+  StopFlag& stop;
+};
+
+/// Hands out the pending tasks, and runs its share of them. It calls `show` about ten times a second.
+Progress run_master(const Rank& rank, std::span<const TaskRange> pending,
+                    const std::function<void(const Progress&)>& show);
+/// Runs what the master hands out, until it says that all is over.
+void run_worker(const Rank& rank);
+
+}  // namespace dynasweep

@@ -1,0 +1,61 @@
+#include "dynasweep/archive/disk.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "dynasweep/core/error.hpp"
+#include "planned.hpp"
+
+namespace dynasweep {
+
+namespace fs = std::filesystem;
+
+double archive_bytes(const Plan& plan) {
+  constexpr double metadata_per_job = 16e3;
+  double bytes = static_cast<double>(plan.study().resolved_text.size());
+  for (std::size_t job = 0; job < plan.jobs().size(); ++job) {
+    bytes += metadata_per_job + archive::planned_table(plan, job).bytes();
+  }
+  return bytes;
+}
+
+std::string format_bytes(double bytes) {
+  constexpr std::array units{"B", "kB", "MB", "GB", "TB", "PB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
+}
+
+void require_folder(const fs::path& archive) {
+  const Location where{archive.string()};
+  if (archive.empty()) throw InputError("the archive needs a name");
+  if (fs::exists(archive) && !fs::is_regular_file(archive))
+    throw InputError(where, "not a dynasweep archive");
+  const fs::path folder = real_path(archive).parent_path();
+  if (::access(folder.c_str(), W_OK) != 0) {
+    throw InputError(where, fmt::format("cannot write in {}: {}", folder.string(), std::strerror(errno)));
+  }
+}
+
+void require_space(const fs::path& archive, double bytes) {
+  const fs::space_info space = fs::space(real_path(archive).parent_path());
+  const auto available = static_cast<double>(space.available);
+  // Some network file systems report no sizes at all.
+  if (bytes <= available || space.capacity == 0) return;
+  throw std::runtime_error(
+      fmt::format("no space for {}: it needs {}, and the disk has {} free; nothing was changed",
+                  archive.string(), format_bytes(bytes), format_bytes(available)));
+}
+
+fs::path real_path(const fs::path& archive) {
+  fs::path path = fs::weakly_canonical(fs::absolute(archive));
+  // That leaves a link whose target is yet to be made.
+  while (fs::is_symlink(path)) path = fs::weakly_canonical(path.parent_path() / fs::read_symlink(path));
+  return path;
+}
+
+}  // namespace dynasweep

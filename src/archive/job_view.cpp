@@ -1,0 +1,240 @@
+#include "job_view.hpp"
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include <fmt/format.h>
+
+#include "archive_file.hpp"
+#include "dynasweep/core/error.hpp"
+#include "dynasweep/core/text.hpp"
+
+namespace dynasweep::archive {
+namespace {
+
+bool can_share_columns(const TableInfo& a, const TableInfo& b) {
+  for (const ColumnSpec& column : a.columns) {
+    const auto other = index_of(b.columns, column.name);
+    if (other && (b.columns[*other].type != column.type || b.columns[*other].labels != column.labels))
+      return false;
+  }
+  return a.name == b.name && a.kind == b.kind && a.subject_digest == b.subject_digest;
+}
+
+/// Numbers the labels of a column as they come.
+class Labels {
+ public:
+  explicit Labels(Words& labels) : labels_(labels) {
+    for (const std::string& label : labels) codes_.emplace(label, codes_.size());
+  }
+  double code_of(const std::string& label) {
+    const auto [entry, is_new] = codes_.try_emplace(label, codes_.size());
+    if (is_new) labels_.push_back(label);
+    return static_cast<double>(entry->second);
+  }
+
+ private:
+  Words& labels_;
+  std::unordered_map<std::string, std::size_t> codes_;
+};
+
+const Settings& part_of(const Variant& variant, ColumnRole role) {
+  return role == ColumnRole::setting ? variant.settings : variant.descriptions;
+}
+
+/// A setting whose values are all numbers gives a column of numbers, and any other a column of labels.
+ColumnSpec column_of_values(const std::string& name, ColumnRole role,
+                            const std::vector<const Value*>& values) {
+  ColumnSpec column{.name = name, .type = ColumnType::integer, .role = role};
+  for (const Value* value : values) {
+    const double* number = std::get_if<double>(value);
+    if (number == nullptr) {
+      column.type = ColumnType::label;
+      break;
+    }
+    if (*number != std::floor(*number) || std::abs(*number) > 1e15) column.type = ColumnType::real;
+  }
+  if (column.type == ColumnType::label) {
+    Labels labels(column.labels);
+    for (const Value* value : values) labels.code_of(format_value(*value));
+  }
+  return column;
+}
+
+void add_variant_columns(const std::vector<const Table*>& tables, ColumnRole role,
+                         std::vector<ColumnSpec>& columns) {
+  std::map<std::string, std::vector<const Value*>> values;
+  for (const Table* table : tables) {
+    for (const Variant& variant : table->info().variants) {
+      for (const auto& [name, value] : part_of(variant, role).all())
+        values[column_name_of(name)].push_back(&value);
+    }
+  }
+  for (const auto& [name, all] : values) columns.push_back(column_of_values(name, role, all));
+}
+
+/// The cell of a setting or description for each of a table's variants.
+Numbers cells_by_variant(const TableInfo& table, ColumnSpec& column) {
+  Labels labels(column.labels);
+  Numbers cells;
+  for (const Variant& variant : table.variants) {
+    double& cell = cells.emplace_back(missing);
+    for (const auto& [name, value] : part_of(variant, column.role).all()) {
+      if (column_name_of(name) != column.name) continue;
+      cell = column.type == ColumnType::label ? labels.code_of(format_value(value)) : std::get<double>(value);
+    }
+  }
+  return cells;
+}
+
+/// Appends to one column the cells that it takes from one table.
+class ColumnReader {
+ public:
+  ColumnReader(const Table& table, Column& column)
+      : table_(table), column_(column), messages_(column.spec.labels) {
+    const TableInfo& info = table.info();
+    const ColumnSpec& spec = column.spec;
+    Words coordinates = info.parameters;
+    coordinates.insert(coordinates.end(), info.initial_columns.begin(), info.initial_columns.end());
+    coordinate_ = static_cast<std::size_t>(std::find(coordinates.begin(), coordinates.end(), spec.name) -
+                                           coordinates.begin());
+    cell_ = index_of(info.columns, spec.name);
+    if (spec.role == ColumnRole::setting || spec.role == ColumnRole::description)
+      by_variant_ = cells_by_variant(info, column.spec);
+  }
+
+  void read(Rows& rows, const std::vector<Status>& statuses) {
+    const auto append = [&](auto&& cell_of) {
+      for (std::size_t row = 0; row < rows.count; ++row) column_.values.push_back(cell_of(row));
+    };
+    const auto append_if_finished = [&](auto&& cell_of) {
+      append([&](std::size_t row) {
+        return statuses[row] == Status::pending ? missing : cell_of(rows.result(row));
+      });
+    };
+    const ColumnSpec& spec = column_.spec;
+    if (spec.role == ColumnRole::result) {
+      append_if_finished(
+          [&](const ResultRow& result) { return cell_ ? result.cell(*cell_, spec.type) : missing; });
+    } else if (spec.role == ColumnRole::parameter || spec.role == ColumnRole::initial) {
+      append([&](std::size_t row) { return rows.input(row).coordinate(coordinate_); });
+    } else if (spec.role == ColumnRole::repeat) {
+      append([&](std::size_t row) { return static_cast<double>(rows.input(row).repeat()); });
+    } else if (spec.role != ColumnRole::bookkeeping) {
+      append([&](std::size_t row) {
+        const std::size_t variant = rows.input(row).variant();
+        return variant < by_variant_.size() ? by_variant_[variant] : missing;
+      });
+    } else if (spec.name == "status") {
+      append([&](std::size_t row) { return static_cast<double>(statuses[row]); });
+    } else if (spec.name == "seconds") {
+      append_if_finished([](const ResultRow& result) { return result.seconds(); });
+    } else {
+      append([&](std::size_t row) {
+        return statuses[row] == Status::error ? messages_.code_of(table_.read_message(rows.first + row))
+                                              : missing;
+      });
+    }
+  }
+
+ private:
+  const Table& table_;
+  Column& column_;
+  Labels messages_;
+  std::size_t coordinate_ = 0;
+  std::optional<std::size_t> cell_;
+  Numbers by_variant_;
+};
+
+Frame empty_frame(const StoredJob& job, const Words& names, std::uint64_t rows) {
+  Frame frame;
+  frame.tasks.reserve(rows);
+  const auto add = [&](const std::string& name) {
+    const auto index = index_of(job.columns, name);
+    if (!index) {
+      Words known;
+      for (const ColumnSpec& column : job.columns) known.push_back(column.name);
+      throw InputError(fmt::format("job '{}' has no column '{}'{}", job.name, name, suggestion(name, known)));
+    }
+    if (frame.find(name) != nullptr) return;
+    frame.columns.push_back({job.columns[*index], {}});
+    frame.columns.back().values.reserve(rows);
+  };
+  add("status");
+  for (const std::string& name : names) add(name);
+  return frame;
+}
+
+void append_rows(const Table& table, std::uint64_t first, std::uint64_t end, Frame& frame) {
+  std::vector<ColumnReader> readers;
+  for (Column& column : frame.columns) readers.emplace_back(table, column);
+  std::vector<Status> statuses;
+  table.scan(first, end, [&](Rows& rows) {
+    statuses.clear();
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      frame.tasks.push_back(rows.input(row).id());
+      statuses.push_back(rows.is_finished(row) ? rows.result(row).status() : Status::pending);
+    }
+    for (ColumnReader& reader : readers) reader.read(rows, statuses);
+  });
+}
+
+}  // namespace
+
+bool JobView::join(const Table& table) {
+  for (const Table* member : tables_) {
+    if (!can_share_columns(member->info(), table.info())) return false;
+  }
+  tables_.push_back(&table);
+  return true;
+}
+
+StoredJob JobView::describe() const {
+  const TableInfo& first = tables_.front()->info();
+  StoredJob job{.name = first.name, .kind = first.kind, .variables = first.variables};
+  job.columns = {
+      {"status", ColumnType::label, "how the task ended", status_names(), ColumnRole::bookkeeping},
+      {"seconds", ColumnType::real, "the task's share of its batch's time", {}, ColumnRole::bookkeeping},
+      {"repeat", ColumnType::integer, "the repeat, from 0", {}, ColumnRole::repeat}};
+  for (const std::string& name : first.parameters)
+    job.columns.push_back({.name = name, .role = ColumnRole::parameter});
+  for (const std::string& name : first.initial_columns)
+    job.columns.push_back({.name = name, .role = ColumnRole::initial});
+  add_variant_columns(tables_, ColumnRole::setting, job.columns);
+  add_variant_columns(tables_, ColumnRole::description, job.columns);
+  std::set<Settings::Map> variants;
+  for (const Table* table : tables_) {
+    job.tasks += table->info().rows;
+    for (const ColumnSpec& column : table->info().columns) {
+      if (!index_of(job.columns, column.name)) job.columns.push_back(column);
+    }
+    for (const Variant& variant : table->info().variants) {
+      if (variants.insert(variant.settings.all()).second) job.variants.push_back(variant.settings);
+    }
+    for (const ArrayInfo& array : table->info().arrays) add_once(job.arrays, array.name);
+  }
+  job.columns.push_back(
+      {"message", ColumnType::label, "why the status is `error`", {}, ColumnRole::bookkeeping});
+  return job;
+}
+
+Frame JobView::read(const StoredJob& job, const Words& names, std::uint64_t first,
+                    std::uint64_t count) const {
+  Frame frame = empty_frame(job, names, count);
+  while (frame.rows() < count) {
+    const auto [table, row] = locate(first + frame.rows());
+    append_rows(*table, row, std::min(table->info().rows, row + count - frame.rows()), frame);
+  }
+  return frame;
+}
+
+std::pair<const Table*, std::uint64_t> JobView::locate(std::uint64_t row) const {
+  for (const Table* table : tables_) {
+    if (row < table->info().rows) return {table, row};
+    row -= table->info().rows;
+  }
+  throw std::out_of_range("no such row in the job");
+}
+
+}  // namespace dynasweep::archive

@@ -1,0 +1,164 @@
+#include "dynasweep/archive/reader.hpp"
+
+#include <cctype>
+
+#include <fmt/format.h>
+
+#include "archive_file.hpp"
+#include "dynasweep/core/error.hpp"
+#include "job_view.hpp"
+
+namespace dynasweep {
+namespace {
+
+using namespace archive;
+
+/// The ids that start with some hexadecimal digits.
+class IdPrefix {
+ public:
+  explicit IdPrefix(std::string_view digits) {
+    const auto is_digit = [](unsigned char letter) { return std::isxdigit(letter) != 0; };
+    if (digits.empty() || digits.size() > id_digits || !std::all_of(digits.begin(), digits.end(), is_digit)) {
+      throw InputError(
+          fmt::format("'{}' is no task id, which has up to {} hexadecimal digits", digits, id_digits));
+    }
+    lowest_ = completed(digits, '0');
+    highest_ = completed(digits, 'f');
+  }
+  bool matches(const TaskId& id) const { return lowest_ <= id && id <= highest_; }
+
+ private:
+  static constexpr std::size_t id_digits = 32;
+
+  static TaskId completed(std::string_view digits, char filler) {
+    std::string hex(digits);
+    hex.resize(id_digits, filler);
+    return {std::stoull(hex.substr(0, id_digits / 2), nullptr, 16),
+            std::stoull(hex.substr(id_digits / 2), nullptr, 16)};
+  }
+
+  TaskId lowest_;
+  TaskId highest_;
+};
+
+class ArchiveReader final : public ResultStore {
+ public:
+  ArchiveReader(const std::filesystem::path& path, Scope scope)
+      : path_(path.string()), file_(path, hdf5::Mode::read) {
+    for (const Table& table : file_.tables()) {
+      if (scope == Scope::current && !table.info().current) continue;
+      if (std::none_of(views_.begin(), views_.end(), [&](JobView& view) { return view.join(table); }))
+        views_.emplace_back(table);
+    }
+    Words names;
+    for (const JobView& view : views_) {
+      StoredJob& job = jobs_.emplace_back(view.describe());
+      job.name = names.emplace_back(unused_name(job.name, names));
+    }
+    const Header& header = file_.header();
+    const TableInfo& first = file_.tables().at(0).info();
+    provenance_ = {static_cast<int>(header.version), header.studies, first.subject, first.equations,
+                   header.builds};
+  }
+
+  const Provenance& provenance() const override { return provenance_; }
+  const std::vector<StoredJob>& jobs() const override { return jobs_; }
+
+  Frame read(const StoredJob& job, const Words& columns) const override {
+    return view_of(job).read(job, columns, 0, job.tasks);
+  }
+
+  Array array(const StoredJob& job, std::size_t row, std::string_view name) const override {
+    const auto [table, number] = view_of(job).locate(row);
+    const auto index = index_of(table->info().arrays, name);
+    if (!index) return {};
+    Array result{table->info().arrays[*index].columns, {}};
+    Rows rows = table->read_row(number);
+    if (!rows.is_finished(0)) return result;
+    auto values = table->read_array(*index, rows.result(0).place(*index));
+    if (!values) {
+      throw std::runtime_error(
+          fmt::format("{}: the array '{}' of task {} is damaged; `dynasweep run --verify` recomputes it",
+                      path_, name, rows.input(0).id().hex()));
+    }
+    result.values = std::move(*values);
+    return result;
+  }
+
+  StoredTask task(std::string_view prefix) const override {
+    const std::vector<Match> matches = find(prefix);
+    const StoredJob& job = jobs_[matches.front().job];
+    const std::uint64_t row = matches.front().row;
+    Words columns;
+    for (const ColumnSpec& column : job.columns) columns.push_back(column.name);
+    const auto [table, number] = view_of(job).locate(row);
+    StoredTask stored{
+        .id = matches.front().id,
+        .job = job.name,
+        .kind = job.kind,
+        .variables = job.variables,
+        .settings = table->info().variants.at(table->read_row(number).input(0).variant()).settings,
+        .row = view_of(job).read(job, columns, row, 1)};
+    // Two jobs of a study can share a task and keep different arrays of it.
+    for (const Match& match : matches) {
+      for (const std::string& name : jobs_[match.job].arrays) {
+        if (stores(match, name)) stored.arrays.try_emplace(name, array(jobs_[match.job], match.row, name));
+      }
+    }
+    return stored;
+  }
+
+ private:
+  struct Match {
+    TaskId id;
+    std::size_t job = 0;
+    std::uint64_t row = 0;
+  };
+
+  const JobView& view_of(const StoredJob& job) const { return views_.at(index_of(jobs_, job.name).value()); }
+
+  bool stores(const Match& match, std::string_view name) const {
+    const auto [table, number] = views_[match.job].locate(match.row);
+    const auto index = index_of(table->info().arrays, name);
+    return index && table->read_row(number).result(0).place(*index).is_stored();
+  }
+
+  /// The finished rows of the one task whose id starts so.
+  std::vector<Match> find(std::string_view digits) const {
+    const IdPrefix prefix(digits);
+    std::vector<Match> matches;
+    bool is_pending = false;
+    for (std::size_t job = 0; job < jobs_.size(); ++job) {
+      const Frame frame = read(jobs_[job], {});
+      for (std::size_t row = 0; row < frame.rows(); ++row) {
+        const TaskId& id = frame.tasks[row];
+        if (!prefix.matches(id)) continue;
+        if (frame.columns.front().values[row] == static_cast<double>(Status::pending)) {
+          is_pending = true;
+        } else if (matches.empty() || matches.front().id == id) {
+          matches.push_back({id, job, row});
+        } else {
+          throw InputError({path_}, fmt::format("the task id '{}' is ambiguous: it fits {} and {}", digits,
+                                                matches.front().id.hex(), id.hex()));
+        }
+      }
+    }
+    if (!matches.empty()) return matches;
+    throw InputError({path_}, is_pending ? fmt::format("task '{}' is still pending", digits)
+                                         : fmt::format("no task has an id that starts with '{}'", digits));
+  }
+
+  std::string path_;
+  ArchiveFile file_;
+  std::vector<JobView> views_;
+  std::vector<StoredJob> jobs_;
+  Provenance provenance_;
+};
+
+}  // namespace
+
+std::unique_ptr<ResultStore> open_archive(const std::filesystem::path& path, Scope scope) {
+  return std::make_unique<ArchiveReader>(path, scope);
+}
+
+}  // namespace dynasweep

@@ -1,0 +1,206 @@
+#include "rewrite.hpp"
+
+#include <map>
+
+namespace dynasweep::archive {
+namespace {
+
+/// Calls `visit(rows)` for one window of a draft after another, with the inputs set.
+template <class Visit>
+void scan_draft(const Draft& draft, const StopFlag& stop, Visit&& visit) {
+  Rows rows(draft.info.shape(), 0, 0);
+  for (std::uint64_t first = 0; first < draft.info.rows; first += rows.count) {
+    stop.throw_if_requested();
+    rows.move_to(first, std::min<std::uint64_t>(rows.shape.window(), draft.info.rows - first));
+    draft.set_inputs(rows);
+    visit(rows);
+  }
+}
+
+/// One array of one task, in an old archive.
+struct OldArray {
+  const Table* table = nullptr;
+  std::size_t index = 0;
+  ArrayPlace place;
+
+  const ArrayInfo& info() const { return table->info().arrays[index]; }
+};
+
+/// Each array that a task has, from the best of its rows that holds it and agrees with the first.
+std::vector<OldArray> arrays_of(Stock& stock, Stock::Copies copies) {
+  std::vector<OldArray> found;
+  for (const Stock::Entry& copy : copies) {
+    const Table& table = stock.table_of(copy);
+    if (table.info().arrays.empty() || (&copy != copies.data() && !stock.agree(copies.front(), copy)))
+      continue;
+    const ResultRow result = stock.row(copy).result;
+    for (std::size_t index = 0; index < table.info().arrays.size(); ++index) {
+      const OldArray array{&table, index, result.place(index)};
+      const auto is_same = [&](const OldArray& other) { return other.info().name == array.info().name; };
+      if (array.place.is_stored() && std::none_of(found.begin(), found.end(), is_same))
+        found.push_back(array);
+    }
+  }
+  return found;
+}
+
+/// Claims the draft's tasks, and makes room in it for those of their arrays that have none planned.
+void claim_tasks(Draft& draft, Stock& stock, const StopFlag& stop) {
+  std::vector<ArrayInfo> arrays = draft.info.arrays;
+  scan_draft(draft, stop, [&](Rows& rows) {
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      const Stock::Copies copies = stock.find(rows.input(row).id());
+      for (Stock::Entry& copy : copies) copy.is_claimed = true;
+      for (const OldArray& old : arrays_of(stock, copies)) {
+        const std::size_t index = index_of(arrays, old.info().name).value_or(arrays.size());
+        if (index == arrays.size()) arrays.push_back({old.info().name, old.info().columns});
+        if (index >= draft.planned_arrays) arrays[index].rows += static_cast<std::uint64_t>(old.place.rows);
+      }
+    }
+  });
+  draft.info.arrays = std::move(arrays);
+}
+
+std::vector<Draft> drafts_of_unclaimed(Stock& stock) {
+  std::vector<std::vector<std::uint64_t>> rows(stock.tables().size());
+  stock.for_each_task([&](Stock::Copies copies) {
+    if (!copies.front().is_claimed) rows[copies.front().table].push_back(copies.front().row);
+  });
+  std::vector<Draft> drafts;
+  for (std::size_t table = 0; table < rows.size(); ++table) {
+    if (rows[table].empty()) continue;
+    std::sort(rows[table].begin(), rows[table].end());
+    drafts.push_back(draft_of_rows(stock, table, std::move(rows[table])));
+    drafts.back().info.current = false;
+  }
+  return drafts;
+}
+
+/// Copies the stock's results into one new table.
+class Filler {
+ public:
+  Filler(const Draft& draft, const Table& table, Stock& stock)
+      : draft_(draft), table_(table), stock_(stock), packed_rows_(draft.info.arrays.size()) {}
+
+  void fill(Rows& rows, const StopFlag& stop) {
+    table_.write_inputs(rows);
+    if (stock_.empty()) return;
+    std::fill(rows.results.begin(), rows.results.end(), 0);
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      stop.throw_if_requested();
+      const Stock::Copies copies = stock_.find(rows.input(row).id());
+      if (copies.empty() || !copy_result(copies.front(), rows.first + row, rows.result(row))) continue;
+      copy_arrays(copies, rows.first + row, rows.result(row));
+      rows.result(row).seal(rows.input(row));
+    }
+    table_.write_results(rows);
+  }
+
+ private:
+  /// For each of the draft's columns, its place in an old table.
+  const std::vector<std::optional<std::size_t>>& cells_in(const Table& old) {
+    const auto [entry, is_new] = cells_.try_emplace(&old);
+    if (is_new) {
+      for (const ColumnSpec& column : draft_.info.columns)
+        entry->second.push_back(index_of(old.info().columns, column.name));
+    }
+    return entry->second;
+  }
+
+  bool copy_result(const Stock::Entry& entry, std::uint64_t row, ResultRow result) {
+    const Stock::Row old = stock_.row(entry);
+    // An archive that is being merged may be in use, and its run may be writing this row anew.
+    if (!old.result.is_finished(old.input)) return false;
+    result.set_status(old.result.status());
+    result.set_seconds(old.result.seconds());
+    const auto& cells = cells_in(stock_.table_of(entry));
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+      const ColumnType type = draft_.info.columns[cell].type;
+      result.set_cell(cell, type, cells[cell] ? old.result.cell(*cells[cell], type) : missing);
+    }
+    if (result.status() == Status::error)
+      table_.write_message(row, stock_.table_of(entry).read_message(entry.row));
+    return true;
+  }
+
+  /// An array that is damaged is left out, so its task runs again if the study keeps it.
+  void copy_arrays(Stock::Copies copies, std::uint64_t row, ResultRow result) {
+    const std::vector<ArrayInfo>& arrays = draft_.info.arrays;
+    for (std::size_t index = 0; index < arrays.size(); ++index) {
+      const bool is_never_given = index < draft_.planned_arrays && draft_.planned_room(row, index).rows == 0;
+      result.set_place(index, is_never_given ? ArrayPlace{.rows = 0} : ArrayPlace{});
+    }
+    for (const OldArray& old : arrays_of(stock_, copies)) {
+      const std::size_t index = index_of(arrays, old.info().name).value();
+      const Room room = index < draft_.planned_arrays
+                            ? draft_.planned_room(row, index)
+                            : Room{packed_rows_[index], arrays[index].rows - packed_rows_[index]};
+      const auto length = static_cast<std::uint64_t>(old.place.rows);
+      const auto values = old.table->read_array(old.index, old.place);
+      if (!values || length > room.rows || arrays[index].columns != old.info().columns) continue;
+      table_.write_array(index, room.first, *values);
+      result.set_place(index, {room.first, old.place.rows, old.place.checksum});
+      packed_rows_[index] += length;
+    }
+  }
+
+  const Draft& draft_;
+  const Table& table_;
+  Stock& stock_;
+  std::vector<std::uint64_t> packed_rows_;
+  std::map<const Table*, std::vector<std::optional<std::size_t>>> cells_;
+};
+
+}  // namespace
+
+Draft draft_of_rows(Stock& stock, std::size_t table, std::vector<std::uint64_t> rows) {
+  const TableInfo& old = stock.tables()[table]->info();
+  Draft draft{old};
+  draft.info.rows = rows.size();
+  for (ArrayInfo& array : draft.info.arrays) array.rows = 0;
+  // Variants without rows would make their settings look like axes.
+  draft.info.variants.clear();
+  std::map<std::size_t, std::size_t> renumbered;
+  for (const std::uint64_t row : rows) {
+    const std::size_t variant = stock.row(table, row).input.variant();
+    if (renumbered.try_emplace(variant, renumbered.size()).second)
+      draft.info.variants.push_back(old.variants.at(variant));
+  }
+  draft.set_inputs = [&stock, table, numbers = std::move(rows), renumbered](Rows& window) {
+    for (std::size_t row = 0; row < window.count; ++row) {
+      const InputRow input = stock.row(table, numbers[window.first + row]).input;
+      std::copy(input.words().begin(), input.words().end(), window.input(row).words().begin());
+      window.input(row).set_variant(renumbered.at(input.variant()));
+    }
+  };
+  return draft;
+}
+
+void rewrite(const std::filesystem::path& path, Header header, std::vector<Draft> drafts, Stock& stock,
+             const StopFlag& stop) {
+  if (!stock.empty()) {
+    for (Draft& draft : drafts) claim_tasks(draft, stock, stop);
+    for (Draft& draft : drafts_of_unclaimed(stock))
+      claim_tasks(drafts.emplace_back(std::move(draft)), stock, stop);
+  }
+  if (drafts.back().info.current) header.earlier_studies.clear();
+  std::vector<TableInfo> tables;
+  for (const Draft& draft : drafts) tables.push_back(draft.info);
+  ArchiveFile::replace(path, header, tables, [&](const ArchiveFile& file) {
+    for (std::size_t index = 0; index < drafts.size(); ++index) {
+      Filler filler(drafts[index], file.tables()[index], stock);
+      scan_draft(drafts[index], stop, [&](Rows& rows) { filler.fill(rows, stop); });
+    }
+  });
+}
+
+void inherit(Header& header, const std::vector<ArchiveFile>& archives) {
+  for (const ArchiveFile& archive : archives) {
+    for (const std::string& build : archive.header().builds) add_once(header.builds, build);
+    for (const std::string& study : archive.header().earlier_studies) add_once(header.earlier_studies, study);
+    for (const std::string& study : archive.header().studies) add_once(header.earlier_studies, study);
+  }
+  for (const std::string& study : header.studies) std::erase(header.earlier_studies, study);
+}
+
+}  // namespace dynasweep::archive

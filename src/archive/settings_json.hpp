@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "dynasweep/core/settings.hpp"
+
+namespace dynasweep::archive {
+
+/// A flat JSON object, which any reader of the archive can parse.
+std::string to_json(const Settings& settings);
+/// Reads what `to_json` wrote, and throws for anything else.
+Settings settings_from_json(const std::string& json);
+
+}  // namespace dynasweep::archive

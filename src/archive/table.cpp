@@ -1,0 +1,209 @@
+#include "table.hpp"
+
+#include <array>
+#include <stdexcept>
+
+#include "settings_json.hpp"
+
+namespace dynasweep::archive {
+namespace {
+
+using hdf5::Field;
+
+/// By ColumnType.
+const Words column_type_names{"real", "integer", "label"};
+
+// The archive's own fields have a dot in their names, which keeps them apart from a system's.
+std::vector<Field> input_fields(const TableInfo& info) {
+  std::vector<Field> fields{{"task", Field::Type::pair},
+                            {"settings.index", Field::Type::natural},
+                            {"repeat", Field::Type::natural}};
+  for (const std::string& name : info.parameters) fields.push_back({name});
+  for (const std::string& name : info.initial_columns) fields.push_back({name});
+  return fields;
+}
+
+std::vector<Field> result_fields(const TableInfo& info) {
+  std::vector<Field> fields{
+      {"row.checksum", Field::Type::natural}, {"status", Field::Type::label, status_names()}, {"seconds"}};
+  for (const ColumnSpec& column : info.columns) {
+    fields.push_back({column.name});
+    if (column.type != ColumnType::label) continue;
+    fields.back().type = Field::Type::label;
+    fields.back().labels = column.labels;
+    fields.back().labels.insert(fields.back().labels.begin(), "(none)");
+  }
+  for (const ArrayInfo& array : info.arrays) {
+    fields.push_back({array.name + ".first", Field::Type::natural});
+    fields.push_back({array.name + ".rows", Field::Type::integer});
+    fields.push_back({array.name + ".checksum", Field::Type::natural});
+  }
+  return fields;
+}
+
+void write_variants(hid_t group, const std::vector<Variant>& variants) {
+  Words settings;
+  Words descriptions;
+  for (const Variant& variant : variants) {
+    settings.push_back(to_json(variant.settings));
+    descriptions.push_back(to_json(variant.descriptions));
+  }
+  hdf5::write_words(group, "settings", settings);
+  hdf5::write_words(group, "descriptions", descriptions);
+}
+
+std::vector<Variant> read_variants(hid_t group) {
+  const Words descriptions = hdf5::read_words(group, "descriptions");
+  std::vector<Variant> variants;
+  for (const std::string& settings : hdf5::read_words(group, "settings")) {
+    variants.push_back({settings_from_json(settings), settings_from_json(descriptions.at(variants.size()))});
+  }
+  return variants;
+}
+
+void write_columns(hid_t group, const std::vector<ColumnSpec>& columns) {
+  Words names;
+  Words types;
+  Words help;
+  for (const ColumnSpec& column : columns) {
+    names.push_back(column.name);
+    types.push_back(column_type_names[static_cast<std::size_t>(column.type)]);
+    help.push_back(column.help);
+    if (column.type == ColumnType::label) hdf5::write_words(group, column.name + ".labels", column.labels);
+  }
+  hdf5::write_words(group, "columns", names);
+  hdf5::write_words(group, "column_types", types);
+  hdf5::write_words(group, "column_help", help);
+}
+
+std::vector<ColumnSpec> read_columns(hid_t group) {
+  const Words types = hdf5::read_words(group, "column_types");
+  const Words help = hdf5::read_words(group, "column_help");
+  std::vector<ColumnSpec> columns;
+  for (const std::string& name : hdf5::read_words(group, "columns")) {
+    const auto type = std::find(column_type_names.begin(), column_type_names.end(), types.at(columns.size()));
+    ColumnSpec column{name, static_cast<ColumnType>(type - column_type_names.begin()),
+                      help.at(columns.size())};
+    if (column.type == ColumnType::label) column.labels = hdf5::read_words(group, name + ".labels");
+    columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
+void create_arrays(hid_t group, const std::vector<ArrayInfo>& arrays) {
+  const hdf5::Handle folder = hdf5::create_group(group, "arrays");
+  Words names;
+  for (const ArrayInfo& array : arrays) {
+    std::vector<Field> fields;
+    for (const std::string& column : array.columns) fields.push_back({column});
+    hdf5::Dataset::create(folder, array.name, hdf5::record_type(fields), array.rows);
+    hdf5::write_words(group, array.name + ".columns", array.columns);
+    names.push_back(array.name);
+  }
+  hdf5::write_words(group, "arrays", names);
+}
+
+TableInfo read_info(hid_t group, bool current) {
+  return {.name = hdf5::read_text(group, "name"),
+          .kind = hdf5::read_text(group, "kind"),
+          .current = current,
+          .subject = hdf5::read_text(group, "subject"),
+          .subject_digest = hdf5::read_text(group, "subject_digest"),
+          .equations = hdf5::read_text(group, "equations"),
+          .variables = hdf5::read_words(group, "variables"),
+          .parameters = hdf5::read_words(group, "parameters"),
+          .initial_columns = hdf5::read_words(group, "initial_columns"),
+          .variants = read_variants(group),
+          .columns = read_columns(group),
+          .arrays = [group] {
+            std::vector<ArrayInfo> arrays;
+            for (const std::string& name : hdf5::read_words(group, "arrays"))
+              arrays.push_back({name, hdf5::read_words(group, name + ".columns")});
+            return arrays;
+          }()};
+}
+
+}  // namespace
+
+double TableInfo::bytes() const {
+  double total = static_cast<double>(rows) * static_cast<double>(shape().bytes() + message_bytes);
+  for (const ArrayInfo& array : arrays)
+    total += static_cast<double>(array.rows) * static_cast<double>(array.columns.size() * sizeof(double));
+  return total;
+}
+
+void Table::create(hid_t group, const TableInfo& info) {
+  hdf5::write_text(group, "name", info.name);
+  hdf5::write_text(group, "kind", info.kind);
+  hdf5::write_text(group, "subject", info.subject);
+  hdf5::write_text(group, "subject_digest", info.subject_digest);
+  hdf5::write_text(group, "equations", info.equations);
+  hdf5::write_words(group, "variables", info.variables);
+  hdf5::write_words(group, "parameters", info.parameters);
+  hdf5::write_words(group, "initial_columns", info.initial_columns);
+  write_variants(group, info.variants);
+  write_columns(group, info.columns);
+  hdf5::Dataset::create(group, "inputs", hdf5::record_type(input_fields(info)), info.rows);
+  hdf5::Dataset::create(group, "results", hdf5::record_type(result_fields(info)), info.rows);
+  hdf5::Dataset::create(group, "messages", hdf5::text_type(message_bytes), info.rows);
+  create_arrays(group, info.arrays);
+}
+
+Table::Table(hid_t group, bool current)
+    : info_(read_info(group, current)),
+      inputs_(group, "inputs", info_.shape().input_words() * sizeof(Word)),
+      results_(group, "results", info_.shape().result_words() * sizeof(Word)),
+      messages_(group, "messages", message_bytes) {
+  info_.rows = inputs_.size();
+  for (ArrayInfo& array : info_.arrays) {
+    array.rows =
+        arrays_.emplace_back(group, "arrays/" + array.name, array.columns.size() * sizeof(double)).size();
+  }
+}
+
+bool Table::is_writable_in_place() const {
+  return results_.is_writable_in_place() && messages_.is_writable_in_place() &&
+         std::all_of(arrays_.begin(), arrays_.end(),
+                     [](const auto& array) { return array.is_writable_in_place(); });
+}
+
+void Table::read(Rows& rows) const {
+  inputs_.read(rows.first, rows.count, rows.inputs.data());
+  results_.read(rows.first, rows.count, rows.results.data());
+}
+
+Rows Table::read_row(std::uint64_t row) const {
+  Rows rows(info_.shape(), row, 1);
+  read(rows);
+  return rows;
+}
+
+std::optional<std::vector<double>> Table::read_array(std::size_t array, const ArrayPlace& place) const {
+  if (place.rows <= 0) return std::vector<double>();
+  const auto rows = static_cast<std::size_t>(place.rows);
+  std::vector<double> values(rows * info_.arrays[array].columns.size());
+  arrays_[array].read(place.first, rows, values.data());
+  if (array_checksum(values) != place.checksum) return std::nullopt;
+  return values;
+}
+
+std::string Table::read_message(std::uint64_t row) const {
+  std::array<char, message_bytes + 1> text{};
+  messages_.read(row, 1, text.data());
+  return text.data();
+}
+
+void Table::write_array(std::size_t array, std::uint64_t first, std::span<const double> values) const {
+  arrays_[array].write(first, values.size() / info_.arrays[array].columns.size(), values.data());
+}
+
+void Table::write_message(std::uint64_t row, std::string_view message) const {
+  std::size_t length = std::min(message.size(), message_bytes - 1);
+  // A cut must not fall within a UTF-8 character.
+  while (length > 0 && length < message.size() && (message[length] & 0xC0) == 0x80) --length;
+  std::array<char, message_bytes> text{};
+  message.copy(text.data(), length);
+  messages_.write(row, 1, text.data());
+}
+
+}  // namespace dynasweep::archive

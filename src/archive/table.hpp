@@ -1,0 +1,104 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dynasweep/core/settings.hpp"
+#include "hdf5.hpp"
+#include "rows.hpp"
+
+namespace dynasweep::archive {
+
+/// The room for an `error` row's message; a longer one is cut.
+inline constexpr std::size_t message_bytes = 200;
+
+struct Variant {
+  Settings settings;
+  Settings descriptions;
+};
+
+struct ArrayInfo {
+  std::string name;
+  Words columns;
+  /// Of all tasks together.
+  std::uint64_t rows = 0;
+};
+
+/// Describes the rows that one study has, or had, for one job.
+struct TableInfo {
+  std::string name;
+  std::string kind;
+  bool current = true;
+  std::uint64_t rows = 0;
+
+  std::string subject;
+  std::string subject_digest;
+  std::string equations;
+  Words variables;
+  Words parameters;
+  /// Empty for a measured series.
+  Words initial_columns;
+
+  std::vector<Variant> variants;
+  std::vector<ColumnSpec> columns;
+  /// First those that the study keeps, then those that only rows from earlier studies hold.
+  std::vector<ArrayInfo> arrays;
+
+  RowShape shape() const {
+    return {parameters.size() + initial_columns.size(), columns.size(), arrays.size()};
+  }
+  /// Of its datasets.
+  double bytes() const;
+};
+
+/// The place of the column, array or job with this name.
+template <class Named>
+std::optional<std::size_t> index_of(const std::vector<Named>& all, std::string_view name) {
+  const auto found = std::find_if(all.begin(), all.end(), [&](const Named& one) { return one.name == name; });
+  return found == all.end() ? std::nullopt : std::optional<std::size_t>(found - all.begin());
+}
+
+/// One group of the archive.
+class Table {
+ public:
+  static void create(hid_t group, const TableInfo& info);
+  Table(hid_t group, bool current);
+
+  const TableInfo& info() const { return info_; }
+  bool is_writable_in_place() const;
+
+  /// Fills `rows` from where it stands.
+  void read(Rows& rows) const;
+  Rows read_row(std::uint64_t row) const;
+  /// Calls `visit(rows)` for one window of rows after another.
+  template <class Visit>
+  void scan(std::uint64_t first, std::uint64_t end, Visit&& visit) const {
+    Rows rows(info_.shape(), first, 0);
+    while (rows.first + rows.count < end) {
+      const std::uint64_t next = rows.first + rows.count;
+      rows.move_to(next, std::min<std::uint64_t>(rows.shape.window(), end - next));
+      read(rows);
+      visit(rows);
+    }
+  }
+  /// Nothing if it fails its checksum.
+  std::optional<std::vector<double>> read_array(std::size_t array, const ArrayPlace& place) const;
+  std::string read_message(std::uint64_t row) const;
+
+  void write_inputs(const Rows& rows) const { inputs_.write(rows.first, rows.count, rows.inputs.data()); }
+  void write_results(const Rows& rows) const { results_.write(rows.first, rows.count, rows.results.data()); }
+  void write_array(std::size_t array, std::uint64_t first, std::span<const double> values) const;
+  void write_message(std::uint64_t row, std::string_view message) const;
+
+ private:
+  TableInfo info_;
+  hdf5::Dataset inputs_;
+  hdf5::Dataset results_;
+  hdf5::Dataset messages_;
+  std::vector<hdf5::Dataset> arrays_;
+};
+
+}  // namespace dynasweep::archive

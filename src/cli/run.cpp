@@ -1,0 +1,159 @@
+#include <fmt/format.h>
+
+#include "commands.hpp"
+#include "dynasweep/archive/lock.hpp"
+#include "dynasweep/archive/prepare.hpp"
+#include "dynasweep/cluster/dispatch.hpp"
+#include "dynasweep/cluster/duration.hpp"
+#include "dynasweep/cluster/signals.hpp"
+#include "dynasweep/config/study_file.hpp"
+#include "progress_display.hpp"
+
+namespace dynasweep::cli {
+namespace {
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// One rank's part in a run.
+class Run {
+ public:
+  Run(World& world, std::string archive) : world_(world), archive_(std::move(archive)) {}
+
+  void load(const std::string& study, const Catalogue& catalogue) {
+    LoadedStudy loaded = load_study(study, catalogue);
+    plan_.emplace(std::move(loaded.study));
+    for (const std::string& notice : loaded.notices) say(notice);
+  }
+
+  ExitCode complete(Verify verify, StopFlag& stop) {
+    const std::uint64_t signature = world_.from_master(plan_signature(*plan_));
+    world_.together([&] {
+      if (signature != plan_signature(*plan_))
+        throw std::runtime_error("the ranks have different studies or different builds of dynasweep");
+    });
+    world_.together([&] {
+      if (world_.is_master()) prepare(verify, stop);
+    });
+    if (world_.from_master(backlog_.tasks) == 0) return exit_complete;
+    world_.together([&] {
+      if (!world_.is_master()) lock_.emplace(archive_, ArchiveLock::Role::fellow_rank);
+    });
+    const Progress progress = compute(stop);
+    // The master is the last to let go, so that it can remove the lock's file.
+    world_.together([&] {
+      if (!world_.is_master()) lock_.reset();
+    });
+    return conclude(progress);
+  }
+
+ private:
+  void say(const std::string& line) const {
+    if (world_.is_master()) fmt::print(stderr, "{}\n", line);
+  }
+
+  void prepare(Verify verify, const StopFlag& stop) {
+    lock_.emplace(archive_, ArchiveLock::Role::owner);
+    if (!lock_->is_enforced())
+      say("this file system has no locks: take care that no second run uses " + archive_);
+    backlog_ = prepare_archive(archive_, *plan_, verify, stop);
+    lock_->share();
+    const auto mention = [this](std::uint64_t count, std::string_view noun, std::string_view remark) {
+      if (count > 0) say(fmt::format("{}: {}", counted(count, noun), remark));
+    };
+    mention(backlog_.earlier_rows, "row", "only of earlier studies; kept, and shown by --all");
+    mention(backlog_.damaged, "task", "damaged or half written; recomputing");
+    mention(backlog_.errors, "task", "ended with an error before; retrying");
+    mention(backlog_.lacking_arrays, "task", "without an array that the study keeps; recomputing");
+    mention(backlog_.damaged_elsewhere, "array",
+            "damaged, and only a study that keeps them can recompute them");
+    if (backlog_.tasks == 0)
+      return say(
+          fmt::format("{}: complete, with {}; nothing to run", archive_, counted(plan_->size(), "task")));
+    if (backlog_.mixes_builds)
+      say("another build wrote some of the rows; chaotic orbits differ between builds");
+    say(fmt::format("{}: running {} of {} on {}", archive_, backlog_.tasks, counted(plan_->size(), "task"),
+                    counted(world_.size(), "rank")));
+  }
+
+  Progress compute(StopFlag& stop) {
+    using Sharing = ArchiveWriter::Sharing;
+    std::optional<ArchiveWriter> writer;
+    Progress progress;
+    world_.or_abort([&] {
+      writer.emplace(archive_, *plan_, world_.size() == 1 ? Sharing::alone : Sharing::all_ranks);
+      const Rank rank{world_, *plan_, *writer, stop};
+      if (world_.is_master()) {
+        ProgressDisplay display(plan_->size(), plan_->size() - backlog_.tasks);
+        progress = run_master(rank, backlog_.ranges, [&](const Progress& now) { display.show(now); });
+        display.clear();
+      } else {
+        run_worker(rank);
+      }
+      writer->close();
+    });
+    return progress;
+  }
+
+  ExitCode conclude(const Progress& progress) const {
+    if (progress.errors > 0)
+      say(fmt::format("{} ended with an error; `dynasweep status` says why",
+                      counted(progress.errors, "task")));
+    const std::string ran =
+        fmt::format("ran {} in {}", counted(progress.finished, "task"), format_duration(watch_.seconds()));
+    const std::uint64_t left = backlog_.tasks - progress.finished;
+    say(left == 0 ? fmt::format("{}: complete; {}", archive_, ran)
+                  : fmt::format("{}: stopped early; {}, and {} left; run the same command to go on", archive_,
+                                ran, left));
+    return left == 0 ? exit_complete : exit_stopped_early;
+  }
+
+  World& world_;
+  std::string archive_;
+  Stopwatch watch_;
+  std::optional<Plan> plan_;
+  std::optional<ArchiveLock> lock_;
+  /// Only the master's has anything in it.
+  Backlog backlog_;
+};
+
+class RunCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.required("STUDY", study_, "The study, a YAML file");
+    arguments.required("-o,--output", archive_, "The archive to create, resume or extend");
+    arguments.optional("--time-limit", time_limit_,
+                       "Stop cleanly after this long, as in 90s, 45m, 2h or 01:30:00");
+    arguments.flag("--verify", verify_, "Check every stored array, and recompute what is damaged");
+  }
+
+  ExitCode run(const Catalogue& catalogue) override {
+    const Stopwatch watch;
+    StopFlag& stop = stop_on_signals();
+    World world;
+    try {
+      Run run(world, archive_);
+      world.together([&] {
+        if (!time_limit_.empty()) stop_after(parse_duration(time_limit_, "--time-limit") - watch.seconds());
+        run.load(study_, catalogue);
+      });
+      return run.complete(verify_ ? Verify::rows_and_arrays : Verify::rows, stop);
+    } catch (const ReportedFailure& failure) {
+      // A launcher passes on any rank's code, and may print a line for each.
+      return world.is_master() ? failure.code : exit_complete;
+    }
+  }
+
+ private:
+  std::string study_;
+  std::string archive_;
+  std::string time_limit_;
+  bool verify_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_run_command() { return std::make_unique<RunCommand>(); }
+
+}  // namespace dynasweep::cli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "dynasweep/cluster/scheduler.hpp"
+
+namespace dynasweep::cluster {
+
+/// A rank's computing thread. It leaves the main thread free to write, to talk and to notice a stop.
+class Engine {
+ public:
+  struct Batch {
+    std::vector<TaskRange> ranges;
+    Tasks tasks;
+    Records records;
+  };
+  /// What came of a chunk. After a stop, it may lack batches and have pending rows.
+  struct Result {
+    std::vector<Batch> batches;
+    double seconds = 0;
+  };
+
+  Engine(const Plan& plan, const StopFlag& stop);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  ~Engine();
+
+  void submit(Chunk chunk);
+  /// The results that are ready, in order, after waiting up to this long for one. Throws what the thread
+  /// threw.
+  std::vector<Result> collect(double patience_seconds);
+
+ private:
+  void work();
+  Result run(const Chunk& chunk) const;
+
+  const Plan& plan_;
+  const StopFlag& stop_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Chunk> chunks_;
+  std::vector<Result> results_;
+  std::exception_ptr failure_;
+  bool is_closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace dynasweep::cluster
