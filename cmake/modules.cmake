@@ -7,6 +7,20 @@ target_compile_definitions(dynasweep_options INTERFACE OMPI_SKIP_MPICXX MPICH_SK
 target_include_directories(dynasweep_options INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
+# A project that fetches this one and names no build type would otherwise be slower by a factor of 50.
+target_compile_options(dynasweep_options INTERFACE $<$<CONFIG:>:-O3>)
+
+# With -march=native, a program that uses the library could be compiled on another kind of machine.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -march=${DYNASWEEP_ARCH} -dM -E -x c++ /dev/null OUTPUT_VARIABLE macros)
+if(macros MATCHES "__AVX512F__")
+  set(pack_width 8)
+elseif(macros MATCHES "__AVX__")
+  set(pack_width 4)
+else()
+  set(pack_width 2)
+endif()
+target_compile_definitions(dynasweep_options INTERFACE $<INSTALL_INTERFACE:DYNASWEEP_LIBRARY_PACK_WIDTH=${pack_width}>)
+
 function(dynasweep_warnings target)
   # GCC 12 reports false uninitialised values and overlaps inside its AVX-512 and string headers.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow

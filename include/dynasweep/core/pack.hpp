@@ -17,6 +17,11 @@ inline constexpr std::size_t pack_width = 4;
 inline constexpr std::size_t pack_width = 2;
 #endif
 
+#ifdef DYNASWEEP_LIBRARY_PACK_WIDTH
+static_assert(pack_width == DYNASWEEP_LIBRARY_PACK_WIDTH,
+              "dynasweep was built for another SIMD width; compile on the same kind of machine");
+#endif
+
 /// One SIMD register of doubles. Arithmetic, comparison, `mask ? a : b` and `[lane]` are the compiler's
 /// vector extensions, and work lane by lane.
 using Pack = double __attribute__((vector_size(pack_width * sizeof(double))));

@@ -1,0 +1,3 @@
+dynasweep_test(project SOURCES project_test.cpp LABEL program)
+target_compile_definitions(project_test PRIVATE
+  CMAKE="${CMAKE_COMMAND}" BUILD_DIR="${PROJECT_BINARY_DIR}" COMPILER="${CMAKE_CXX_COMPILER}")
