@@ -115,7 +115,9 @@ TEST(Manual, TheTutorialsCommandsRun) {
 TEST(Manual, TheReferenceIsWhatTheProgramPrints) {
   const Finished reference =
       Workspace().shell(shell_word(source_file("scripts/reference").string()) + " " + program());
-  EXPECT_EQ(reference.out, read_file(source_file("docs/reference.md")))
+  // The layout of the commands' help, which comes first, varies with the version of CLI11.
+  const auto jobs_and_systems = [](const std::string& page) { return page.substr(page.find("## Jobs")); };
+  EXPECT_EQ(jobs_and_systems(reference.out), jobs_and_systems(read_file(source_file("docs/reference.md"))))
       << "run scripts/reference > docs/reference.md";
 }
 
