@@ -7,7 +7,12 @@ dynasweep_module(cli
     list.cpp
     progress_display.cpp
     run.cpp
+    export.cpp
+    plot.cpp
+    report.cpp
+    table.cpp
   USES
+    report
     archive
     cluster
     config

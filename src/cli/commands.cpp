@@ -10,10 +10,10 @@ std::vector<CommandEntry> command_entries() {
       // {"status", "Count an archive's done, failed and pending tasks", make_status_command},
       // {"merge", "Join archives of one system by task id", make_merge_command},
 
-      // {"export", "Write finished tasks, or one task's array, as CSV", make_export_command},
-      // {"table", "Summarise an archive as a table", make_table_command},
-      // {"plot", "Draw one figure as PNG, SVG or PDF", make_plot_command},
-      // {"report", "Write a self-contained HTML report", make_report_command},
+      {"export", "Write finished tasks, or one task's array, as CSV", make_export_command},
+      {"table", "Summarise an archive as a table", make_table_command},
+      {"plot", "Draw one figure as PNG, SVG or PDF", make_plot_command},
+      {"report", "Write a self-contained HTML report", make_report_command},
 
       // {"predict", "Evaluate a trained model, as CSV", make_predict_command},
 

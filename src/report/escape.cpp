@@ -57,6 +57,10 @@ std::string escape_markdown(std::string_view text) {
   return escape(printable(text), "\\`*_[]|~$", {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}});
 }
 
+std::string json_string(std::string_view text) {
+  return '"' + escape(printable(text), "\\\"", {{'<', "\\u003c"}}) + '"';
+}
+
 std::string gnuplot_string(std::string_view text) {
   return "'" + escape(printable(text), "", {{'\'', "''"}}) + "'";
 }

@@ -133,8 +133,11 @@ Words variant_keys(const Selection& selection, RowSpan rows) {
     // A setting that only some jobs have is no choice that the study made.
     if (name == "job" || contains(shape, name) || levels_of(selection.column(name), rows).size() < 2)
       continue;
-    candidates.insert(name == "recipe" ? candidates.begin() : candidates.end(), name);
+    candidates.push_back(name);
   }
+  // Other settings take their defaults from these, so these name a variant best.
+  static const Words leading{"recipe", "optimisers", "neurons", "windows", "t_end", "sampling", "samples"};
+  std::ranges::stable_sort(candidates, {}, [](const std::string& name) { return index_of(leading, name); });
   if (is_predictor(group.kind())) candidates.emplace_back("architecture");
   return distinguishing(selection, rows, candidates + settings);
 }

@@ -30,10 +30,7 @@ class Paint {
   const Words& colour_bar() const { return colour_bar_; }
 
   double of(std::size_t row) const {
-    const double value = metric_.values[row];
-    if (!is_label() || !std::isnan(value)) return value;
-    return static_cast<double>(metric_.spec.labels.size()) +
-           (selection_.status(row) == Status::pending ? 1 : 0);
+    return is_label() ? static_cast<double>(class_of(selection_, metric_, row)) : metric_.values[row];
   }
 
   /// The commonest class, or the median.
@@ -54,11 +51,10 @@ class Paint {
   }
 
   void choose_classes(const Scene& scene, Figure& figure) {
-    const Words names = metric_.spec.labels + Words{"failed", "pending"};
+    const Words names = class_names(metric_.spec.labels);
     std::vector<std::string_view> colours;
-    for (std::size_t index = 0; index < metric_.spec.labels.size(); ++index)
-      colours.push_back(label_colour(metric_.spec.labels, index));
-    colours.insert(colours.end(), {grey, pale_grey});
+    for (std::size_t index = 0; index < names.size(); ++index)
+      colours.push_back(class_colour(metric_.spec.labels, index));
     std::vector<bool> present(names.size());
     for (const std::size_t row : scene.rows) present[static_cast<std::size_t>(of(row))] = true;
     for (std::size_t index = 0; index < names.size(); ++index) {
@@ -266,13 +262,10 @@ Figure draw_curve(const Scene& scene, const std::string& along, const Column& me
     for (const std::size_t row : rows)
       points.values.insert(points.values.end(), {input.values[row], height.values[row]});
     const double label = metric.values[rows.front()];
-    const std::string_view colour = !is_label ? series_colour(0)
-                                    : std::isnan(label)
-                                        ? grey
-                                        : label_colour(metric.spec.labels, static_cast<std::size_t>(label));
-    if (is_label)
-      figure.add_legend(std::isnan(label) ? "failed or pending" : cell_text(metric.spec, label),
-                        dots(colour, 0.8));
+    if (is_label && std::isnan(label)) continue;
+    const std::string_view colour =
+        is_label ? label_colour(metric.spec.labels, static_cast<std::size_t>(label)) : series_colour(0);
+    if (is_label) figure.add_legend(cell_text(metric.spec, label), dots(colour, 0.8));
     panel.layers.push_back(layer(figure.add_data(without_hidden_points(points, panel.x, panel.y)), 0, 1,
                                  dots(colour, std::max(0.25, dot_size(scene.rows.size())))));
   }

@@ -21,8 +21,11 @@ Numbers MapAxis::edges() const {
   return edges;
 }
 
-std::size_t MapAxis::level_of(double value) const {
-  return static_cast<std::size_t>(std::ranges::lower_bound(levels, value) - levels.begin());
+Words class_names(const Words& labels) { return labels + Words{"failed", "pending"}; }
+
+std::string_view class_colour(const Words& labels, std::size_t index) {
+  if (index < labels.size()) return label_colour(labels, index);
+  return index == labels.size() ? grey : pale_grey;
 }
 
 Words ranked_axes(const Selection& selection, RowSpan rows) {

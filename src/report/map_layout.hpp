@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -20,7 +21,6 @@ struct MapAxis {
   double place(double value) const;
   /// The places of the borders of the levels' cells: one more than there are levels.
   Numbers edges() const;
-  std::size_t level_of(double value) const;
 };
 
 /// How tasks spread over a plane. The figure and the report's live map share it.
@@ -34,6 +34,14 @@ struct MapLayout {
   /// The inputs that differ from spot to spot, unseen.
   Words projected;
 };
+
+// A map of labels has a class for each, then one for failed tasks and one for pending ones.
+Words class_names(const Words& labels);
+std::string_view class_colour(const Words& labels, std::size_t index);
+inline std::size_t class_of(const Selection& selection, const Column& column, std::size_t row) {
+  if (!std::isnan(column.values[row])) return static_cast<std::size_t>(column.values[row]);
+  return column.spec.labels.size() + (selection.status(row) == Status::pending ? 1 : 0);
+}
 
 /// The inputs that vary, those with the most values first. Settings come after all coordinates.
 Words ranked_axes(const Selection& selection, RowSpan rows);

@@ -216,7 +216,7 @@ Figure draw_convergence(const Scene& scene) {
                                                        point_axes(selection, scene.rows), scene.request.by);
   const std::vector<Rows> facets = scene.facets(keys, 9);
   Figure figure(facets.size() == 1 ? PanelSize{4.6, 2.9} : PanelSize{2.5, 1.9}, facets.size() == 4 ? 2 : 3);
-  figure.add_caption("The best fitness so far.");
+  figure.add_caption("The best fitness so far, in the first window.");
   Words titles;
   for (const Rows& rows : facets)
     figure.add_facet(describe(selection, rows.front(), keys),

@@ -59,43 +59,21 @@ void check_options(const FigureKind& kind, const PlotRequest& request) {
   }
 }
 
-/// The groups that have what the figure needs, the likeliest first.
-std::vector<JobGroup> candidates(const ResultStore& store, const FigureKind& kind,
-                                 const PlotRequest& request) {
-  const bool has_task = request.job.empty() && !request.task.empty();
-  std::vector<JobGroup> groups =
-      comparable_jobs(store, has_task ? store.task(request.task).kind : request.job);
-  std::erase_if(groups, [&](const JobGroup& group) {
-    const bool keeps = kind.arrays.empty() || std::ranges::any_of(kind.arrays, [&](const std::string& name) {
-                         return group.keeps(name);
-                       });
-    return !keeps || (!kind.column.empty() && group.find(kind.column) == nullptr);
-  });
-  if (groups.empty()) {
-    throw InputError(fmt::format("{} needs a job that keeps the array {}{}, and no chosen job does",
-                                 kind.name, joined(kind.arrays, " or "),
-                                 kind.column.empty() ? "" : " and has the column " + kind.column));
+const FigureKind& kind_of(const PlotRequest& request) {
+  if (!contains(figure_names(), request.figure)) {
+    throw InputError(
+        fmt::format("unknown figure '{}'{}", request.figure, suggestion(request.figure, figure_names())));
   }
-  std::ranges::stable_sort(groups, {}, [&](const JobGroup& group) {
-    const bool borrows = !request.metrics.empty() && group.find(request.metrics.front()) == nullptr;
-    return std::pair(borrows, index_of(kind.favoured, group.kind()));
-  });
-  return groups;
+  const FigureKind& kind = figure_kinds()[index_of(figure_names(), request.figure)];
+  check_options(kind, request);
+  return kind;
 }
 
-Drawing draw_group(const JobGroup& group, const FigureKind& kind, const PlotRequest& request) {
-  const Selection selection(
-      group, request.where,
-      group.inputs() + request.metrics + request.y + request.by + Words{request.x, main_result(group)});
-  const Scene scene{selection, request,
-                    request.task.empty() ? selection.all_rows() : Rows{find_task(selection, request.task)}};
-  if (scene.rows.empty())
-    throw InputError(fmt::format("no task of {} meets --where '{}'", group.name(), request.where));
-  Figure figure = kind.draw(scene);
-  figure.add_caption(shortfall(selection, scene.rows));
-  Drawing drawing = figure.finish();
-  drawing.caption.front().insert(0, group.name() + ": ");
-  return drawing;
+bool suits(const FigureKind& kind, const JobGroup& group) {
+  const bool keeps = kind.arrays.empty() || std::ranges::any_of(kind.arrays, [&](const std::string& name) {
+                       return group.keeps(name);
+                     });
+  return keeps && (kind.column.empty() || group.find(kind.column) != nullptr);
 }
 
 }  // namespace
@@ -109,17 +87,40 @@ const Words& figure_names() {
   return names;
 }
 
-Drawing draw(const ResultStore& store, const PlotRequest& request) {
-  if (!contains(figure_names(), request.figure)) {
-    throw InputError(
-        fmt::format("unknown figure '{}'{}", request.figure, suggestion(request.figure, figure_names())));
+Drawing draw(const JobGroup& group, const PlotRequest& request) {
+  const FigureKind& kind = kind_of(request);
+  if (!suits(kind, group)) {
+    throw UnknownColumn(fmt::format(
+        "{} needs a job that keeps the array {}{}, which {} is not", kind.name, joined(kind.arrays, " or "),
+        kind.column.empty() ? "" : " and has the column " + kind.column, group.name()));
   }
-  const FigureKind& kind = figure_kinds()[index_of(figure_names(), request.figure)];
-  check_options(kind, request);
+  const Selection selection(
+      group, request.where,
+      group.inputs() + request.metrics + request.y + request.by + Words{request.x, main_result(group)});
+  const Scene scene{selection, request,
+                    request.task.empty() ? selection.all_rows() : Rows{find_task(selection, request.task)}};
+  if (scene.rows.empty())
+    throw InputError(fmt::format("no task of {} meets --where '{}'", group.name(), request.where));
+  Figure figure = kind.draw(scene);
+  figure.add_caption(shortfall(selection, scene.rows));
+  return figure.finish();
+}
+
+Drawing draw(const ResultStore& store, const PlotRequest& request) {
+  const FigureKind& kind = kind_of(request);
+  const bool follows_task = request.job.empty() && !request.task.empty();
+  std::vector<JobGroup> groups =
+      comparable_jobs(store, follows_task ? store.task(request.task).kind : request.job);
+  std::ranges::stable_sort(groups, {}, [&](const JobGroup& group) {
+    const bool borrows = !request.metrics.empty() && group.find(request.metrics.front()) == nullptr;
+    return std::tuple(!suits(kind, group), borrows, index_of(kind.favoured, group.kind()));
+  });
   Words causes;
-  for (const JobGroup& group : candidates(store, kind, request)) {
+  for (const JobGroup& group : groups) {
     try {
-      return draw_group(group, kind, request);
+      Drawing drawing = draw(group, request);
+      drawing.caption.front().insert(0, group.name() + ": ");
+      return drawing;
     } catch (const UnknownColumn& error) {
       causes.emplace_back(error.what());
     }

@@ -86,29 +86,6 @@ Table view_table(const Selection& selection, const TableRequest& request) {
                          or_else(request.statistics, {"median"}));
 }
 
-std::vector<Table> tables_of(const JobGroup& group, TableRequest request) {
-  const Selection selection(group, request.where, columns_needed(group, request));
-  if (!request.view.empty()) return {view_table(selection, request)};
-  if (!request.metrics.empty() || !request.pivot.empty() || !request.statistics.empty()) {
-    const bool needs_number = group.kind() == "regime" && !request.statistics.empty();
-    return metric_tables(selection, request,
-                         or_else(request.metrics, {needs_number ? "lyapunov_1" : main_result(group)}));
-  }
-  if (is_predictor(group.kind())) return {comparison_table(selection, request.by)};
-  if (group.kind() == "lenn") return {solver_table(selection, request.by)};
-
-  const bool lists_tasks = request.by.empty() && selection.size() > 0 && selection.size() <= few_tasks;
-  request.by = united(request.by, variant_keys(selection, selection.all_rows()));
-  if (group.kind() == "regime") {
-    std::vector<Table> tables = metric_tables(selection, request, {"regime"});
-    if (lists_tasks)
-      tables.emplace_back(tasks_table(selection, headline_results(group))).skipped_in_csv = true;
-    return tables;
-  }
-  if (lists_tasks) return {tasks_table(selection, headline_results(group))};
-  return metric_tables(selection, request, or_else(group.names({ColumnRole::result}), {"seconds"}));
-}
-
 void check(const TableRequest& request) {
   for (const std::string& name : request.statistics) {
     if (!contains(statistic_names(), name)) {
@@ -135,6 +112,29 @@ void check(const TableRequest& request) {
 const Words& table_views() {
   static const Words names{"tasks", "variables", "solution", "errors"};
   return names;
+}
+
+std::vector<Table> tables_of(const JobGroup& group, TableRequest request) {
+  const Selection selection(group, request.where, columns_needed(group, request));
+  if (!request.view.empty()) return {view_table(selection, request)};
+  if (!request.metrics.empty() || !request.pivot.empty() || !request.statistics.empty()) {
+    const bool needs_number = group.kind() == "regime" && !request.statistics.empty();
+    return metric_tables(selection, request,
+                         or_else(request.metrics, {needs_number ? "lyapunov_1" : main_result(group)}));
+  }
+  if (is_predictor(group.kind())) return {comparison_table(selection, request.by)};
+  if (group.kind() == "lenn") return {solver_table(selection, request.by)};
+
+  const bool lists_tasks = request.by.empty() && selection.size() > 0 && selection.size() <= few_tasks;
+  request.by = united(request.by, variant_keys(selection, selection.all_rows()));
+  if (group.kind() == "regime") {
+    std::vector<Table> tables = metric_tables(selection, request, {"regime"});
+    if (lists_tasks)
+      tables.emplace_back(tasks_table(selection, headline_results(group))).skipped_in_csv = true;
+    return tables;
+  }
+  if (lists_tasks) return {tasks_table(selection, headline_results(group))};
+  return metric_tables(selection, request, or_else(group.names({ColumnRole::result}), {"seconds"}));
 }
 
 Tabulation tabulate(const ResultStore& store, const TableRequest& request) {

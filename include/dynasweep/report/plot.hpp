@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "dynasweep/core/result_store.hpp"
+#include "dynasweep/report/job_group.hpp"
 
 namespace dynasweep {
 
@@ -39,6 +39,8 @@ struct Drawing {
 
 const Words& figure_names();
 
+/// Ignores the request's job.
+Drawing draw(const JobGroup& group, const PlotRequest& request);
 /// Without a job in the request, draws the first job that suits the figure.
 Drawing draw(const ResultStore& store, const PlotRequest& request);
 

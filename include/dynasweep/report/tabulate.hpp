@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "dynasweep/core/result_store.hpp"
+#include "dynasweep/report/job_group.hpp"
 #include "dynasweep/report/table.hpp"
 
 namespace dynasweep {
@@ -28,6 +28,9 @@ struct Tabulation {
 
 const Words& table_views();
 const Words& statistic_names();
+
+/// Ignores the request's job. Throws an UnknownColumn if the request does not suit these jobs.
+std::vector<Table> tables_of(const JobGroup& group, TableRequest request);
 
 /// Without a job in the request, the tables of every job that has the columns it names.
 Tabulation tabulate(const ResultStore& store, const TableRequest& request);

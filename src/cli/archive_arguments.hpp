@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include <fmt/format.h>
+
+#include "command.hpp"
+#include "dynasweep/archive/reader.hpp"
+
+namespace dynasweep::cli {
+
+/// The arguments that `export`, `table`, `plot` and `report` share.
+class ArchiveArguments {
+ public:
+  void declare(Arguments& arguments) {
+    arguments.required("ARCHIVE", path_, "The archive to read");
+    arguments.flag("--all", all_, "Include the rows of earlier studies");
+  }
+  const std::string& path() const { return path_; }
+  std::unique_ptr<ResultStore> open() const {
+    return open_archive(path_, all_ ? Scope::all : Scope::current);
+  }
+
+  /// Refuses, before any work, an output that cannot be written or would replace the archive.
+  void check_output(const std::filesystem::path& output) const {
+    std::error_code absent;
+    if (std::filesystem::equivalent(output, path_, absent))
+      throw InputError(output.string() + ": that is the archive itself");
+    if (output.has_parent_path() && !std::filesystem::is_directory(output.parent_path(), absent)) {
+      throw InputError(output.parent_path().string() + ": no such folder");
+    }
+  }
+
+ private:
+  std::string path_;
+  bool all_ = false;
+};
+
+inline void declare_selection(Arguments& arguments, std::string& job, std::string& where) {
+  arguments.optional("--job", job, "A job's name or kind");
+  arguments.optional("--where", where,
+                     "Only the tasks that meet a condition, such as 'regime == chaotic and R > 2'");
+}
+
+inline void print_notices(const Words& notices) {
+  for (const std::string& notice : notices) fmt::print(stderr, "{}\n", notice);
+}
+
+}  // namespace dynasweep::cli

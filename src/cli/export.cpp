@@ -1,0 +1,34 @@
+#include "dynasweep/report/export.hpp"
+
+#include "archive_arguments.hpp"
+#include "commands.hpp"
+
+namespace dynasweep::cli {
+namespace {
+
+class ExportCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    archive_.declare(arguments);
+    declare_selection(arguments, request_.job, request_.where);
+    arguments.list("--columns", request_.columns, "Only these columns; another job's are joined by point");
+    arguments.optional("--task", request_.task, "One task, by the start of its id");
+    arguments.optional("--array", request_.array,
+                       "An array, such as series or weights, in place of the rows");
+  }
+
+  ExitCode run(const Catalogue&) override {
+    print_notices(export_csv(*archive_.open(), request_, stdout));
+    return exit_complete;
+  }
+
+ private:
+  ArchiveArguments archive_;
+  ExportRequest request_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_export_command() { return std::make_unique<ExportCommand>(); }
+
+}  // namespace dynasweep::cli

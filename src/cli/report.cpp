@@ -1,0 +1,37 @@
+#include "archive_arguments.hpp"
+#include "commands.hpp"
+#include "dynasweep/report/files.hpp"
+#include "dynasweep/report/html_report.hpp"
+
+namespace dynasweep::cli {
+namespace {
+
+class ReportCommand : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    archive_.declare(arguments);
+    arguments.required("-o,--output", output_, "The page's file, ending in .html");
+  }
+
+  ExitCode run(const Catalogue&) override {
+    // The ending keeps a slip of the hand from replacing a study or another archive.
+    if (!output_.ends_with(".html") && !output_.ends_with(".htm"))
+      throw InputError(output_ + ": a report's name must end in .html");
+    archive_.check_output(output_);
+    const HtmlReport report =
+        make_html_report(*archive_.open(), std::filesystem::path(archive_.path()).filename().string());
+    write_file(output_, report.html);
+    print_notices(report.notices);
+    return exit_complete;
+  }
+
+ private:
+  ArchiveArguments archive_;
+  std::string output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_report_command() { return std::make_unique<ReportCommand>(); }
+
+}  // namespace dynasweep::cli

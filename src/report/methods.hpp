@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "dynasweep/core/result_store.hpp"
+
+namespace dynasweep {
+
+/// A paragraph on what was swept, with the values of the tasks themselves.
+std::string describe_points(const ResultStore& store);
+
+/// A paragraph on what a job did, with the settings that it really had.
+std::string describe_method(const StoredJob& job);
+
+}  // namespace dynasweep
