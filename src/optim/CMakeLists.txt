@@ -2,6 +2,7 @@ dynasweep_module(optim
   SOURCES
     archimedes.cpp
     chain.cpp
+    cholesky.cpp
     differential_evolution.cpp
     firefly.cpp
     levenberg_marquardt.cpp
@@ -9,6 +10,7 @@ dynasweep_module(optim
     population.cpp
     refine.cpp
     search.cpp
+    strip.cpp
   USES
     core
   PRIVATE Eigen3::Eigen)

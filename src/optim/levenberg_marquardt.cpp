@@ -5,7 +5,9 @@
 #include <optional>
 #include <stdexcept>
 
-#include <Eigen/Cholesky>
+#include "dynasweep/optim/cholesky.hpp"
+
+#include <Eigen/Core>
 
 namespace dynasweep {
 namespace {
@@ -29,7 +31,7 @@ class Minimiser {
         step_(x_.size()),
         correction_(x_.size()),
         normal_(x_.size(), x_.size()),
-        factor_(x_.size(), x_.size()) {}
+        cholesky_(start.size()) {}
 
   LmSummary run() {
     summary_.damping = options_.damping;
@@ -70,16 +72,13 @@ class Minimiser {
 
   /// Takes the step for the present damping if it lowers the cost.
   bool try_step() {
-    options_.stop->throw_if_requested();
-    factor_.triangularView<Eigen::Lower>() = normal_;
-    factor_.diagonal().array() += summary_.damping;
-    const Eigen::LLT<Eigen::Ref<MatrixXd>> cholesky(factor_);
-    if (cholesky.info() != Eigen::Success) return false;
-    step_ = cholesky.solve(-gradient_);
+    if (!cholesky_.factorise(span_of(normal_), summary_.damping, *options_.stop)) return false;
+    step_ = -gradient_;
+    cholesky_.solve(span_of(step_));
     if (options_.geodesic_acceleration) {
       ++summary_.evaluations;
       problem_.curvature(span_of(x_), span_of(step_), span_of(correction_));
-      cholesky.solveInPlace(correction_);
+      cholesky_.solve(span_of(correction_));
       step_ -= 0.5 * correction_;
     }
     trial_ = x_ + step_;
@@ -104,7 +103,8 @@ class Minimiser {
   const LmOptions& options_;
   LmSummary summary_;
   VectorXd x_, trial_, gradient_, step_, correction_;
-  MatrixXd normal_, factor_;
+  MatrixXd normal_;
+  Cholesky cholesky_;
 };
 
 }  // namespace
@@ -115,8 +115,6 @@ void LeastSquaresProblem::curvature(std::span<const double> /*x*/, std::span<con
 }
 
 LmSummary levenberg_marquardt(LeastSquaresProblem& problem, std::span<double> x, const LmOptions& options) {
-  // Eigen blocks its products by the cache sizes, and the order of a sum sets its last bits.
-  [[maybe_unused]] static const bool pinned = (Eigen::setCpuCacheSizes(32 << 10, 512 << 10, 4 << 20), true);
   Minimiser minimiser(problem, x, options);
   const LmSummary summary = minimiser.run();
   std::copy(minimiser.x().begin(), minimiser.x().end(), x.begin());
