@@ -1,10 +1,14 @@
 dynasweep_module(jobs
   SOURCES
     builtin.cpp
+    ffnn.cpp
     integration_settings.cpp
+    legendre.cpp
     lenn.cpp
     lenn_settings.cpp
     orbit.cpp
+    predictor_job.cpp
+    predictor_scores.cpp
     regime.cpp
   USES
     chaos

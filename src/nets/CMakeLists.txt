@@ -1,11 +1,21 @@
 dynasweep_module(nets
   SOURCES
+    dataset.cpp
+    expansion.cpp
+    ffnn.cpp
+    ffnn_problem.cpp
+    ffnn_training.cpp
+    forecast.cpp
     lenn_errors.cpp
     lenn_least_squares.cpp
     lenn_objective.cpp
     lenn_solution.cpp
     lenn_solver.cpp
     lenn_window.cpp
+    normal_matrix.cpp
+    scores.cpp
+    stored_model.cpp
+    training_orbit.cpp
   USES
     dynamics
     optim

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "dynasweep/core/random.hpp"
+#include "dynasweep/core/stop.hpp"
+#include "dynasweep/nets/dataset.hpp"
+#include "dynasweep/nets/effort.hpp"
+#include "dynasweep/nets/ffnn.hpp"
+
+namespace dynasweep {
+
+enum class Initialisation {
+  /// Small random weights, so that every unit starts near the steep middle of its activation.
+  small,
+  /// Nguyen and Widrow (1990), as in MATLAB: the units' middles are spread over the inputs' range.
+  nguyen_widrow
+};
+
+/// The defaults are the tuned recipe.
+struct TrainingOptions {
+  std::size_t epochs = 100;
+  /// Stops after this many epochs without a lower validation error; 0 never does.
+  std::size_t patience = 30;
+  Initialisation initialisation = Initialisation::small;
+  /// The examples behind J'J; by default `steering_examples_for` the architecture.
+  std::optional<std::size_t> steering_examples;
+  bool geodesic_acceleration = true;
+  /// Of the first epoch; by default in proportion to the examples.
+  std::optional<double> damping;
+  double damping_decrease = 2;
+  double damping_increase = 4;
+  /// The cost gains this times the number of examples times the sum of the squared weights.
+  double weight_decay = 0;
+  bool keep_history = true;
+  const StopFlag* stop = &never_stop;
+};
+
+enum class TrainingStop { epochs, patience, converged };
+
+struct Training {
+  /// As it was after the epoch with the lowest validation error.
+  Ffnn network;
+  TrainingStop stop = TrainingStop::epochs;
+  std::size_t epochs_run = 0;
+  std::size_t best_epoch = 0;
+  /// Rows of epoch and the training, validation and test errors, from epoch 0.
+  std::vector<double> history;
+};
+
+std::size_t steering_examples_for(const Architecture& architecture);
+
+std::vector<double> initial_weights(const Architecture& architecture, Initialisation method, Random& random);
+
+Training train_ffnn(const Architecture& architecture, const Dataset& data, Random& random,
+                    const TrainingOptions& options);
+
+Effort training_effort(const Architecture& architecture, std::size_t examples, const TrainingOptions& options);
+
+}  // namespace dynasweep

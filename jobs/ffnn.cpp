@@ -1,0 +1,146 @@
+#include <cmath>
+#include <limits>
+
+#include <fmt/format.h>
+
+#include "dynasweep/core/error.hpp"
+#include "dynasweep/nets/stored_model.hpp"
+#include "kinds.hpp"
+#include "predictor_job.hpp"
+
+namespace dynasweep {
+namespace {
+
+/// J'J and its factor then take about 4 GB.
+constexpr std::size_t most_weights = 20'000;
+constexpr std::size_t most_layers = 32;
+
+/// A setting whose default depends on the recipe.
+struct Ingredient {
+  SettingSpec spec;
+  Value tuned;
+  Value paper;
+};
+
+std::vector<Ingredient> ingredients() {
+  using enum SettingType;
+  const TrainingOptions tuned;
+  const auto number = [](std::size_t count) { return static_cast<double>(count); };
+  return {
+      {{"epochs", integer, "the most Levenberg-Marquardt steps", {}, {1, 1e5}}, number(tuned.epochs), 500.0},
+      {{"patience", integer, "stop after this many epochs without a better validation error; 0 never stops early", {}, {0, 1e5}}, number(tuned.patience), 0.0},
+      {{"initialisation", word, "of the weights", {}, {}, {"small", "nguyen-widrow"}}, "small", "nguyen-widrow"},
+      {{"jacobian_rows", integer, "the training examples behind J'J; auto takes a few errors for each weight", {}, {1, 1e9}, {"auto", "all"}}, "auto", "all"},
+      {{"acceleration", word, "the second-order correction of each step", {}, {}, {"geodesic", "none"}}, "geodesic", "none"},
+      {{"damping", real, "of the first step; auto is 0.01 for each example", {}, {1e-20, 1e10}, {"auto"}}, "auto", 1e-3},
+      {{"damping_decrease", real, "divides the damping after a step that succeeded", {}, {1, 1e3}}, tuned.damping_decrease, 10.0},
+      {{"damping_increase", real, "multiplies it after one that failed", {}, {1.1, 1e3}}, tuned.damping_increase, 10.0},
+      {{"weight_decay", real, "the penalty on the squared weights, for each example", {}, {0, 1e3}}, tuned.weight_decay, 0.0}};
+}
+
+class FfnnJob final : public PredictorJob {
+ public:
+  JobInfo info() const override {
+    return {.kind = "ffnn", .summary = "trains a feed-forward network to predict the next state", .stochastic = true, .accepts_data = true};
+  }
+
+ private:
+  static Architecture architecture_of(Shape shape, const Settings& settings) {
+    const Activation activation = settings.is("activation", "tanh")       ? Activation::tanh
+                                  : settings.is("activation", "logistic") ? Activation::logistic
+                                                                          : Activation::relu;
+    return {shape.inputs, settings.counts("hidden"), shape.outputs, activation};
+  }
+
+  static TrainingOptions options_of(const Settings& settings) {
+    TrainingOptions options{
+        .epochs = settings.count("epochs"),
+        .patience = settings.count("patience"),
+        .initialisation = settings.is("initialisation", "small") ? Initialisation::small : Initialisation::nguyen_widrow,
+        .geodesic_acceleration = settings.is("acceleration", "geodesic"),
+        .damping = number_of(settings, "damping"),
+        .damping_decrease = settings.real("damping_decrease"),
+        .damping_increase = settings.real("damping_increase"),
+        .weight_decay = settings.real("weight_decay")};
+    if (settings.is("jacobian_rows", "all")) options.steering_examples = std::numeric_limits<std::size_t>::max();
+    if (number_of(settings, "jacobian_rows")) options.steering_examples = settings.count("jacobian_rows");
+    return options;
+  }
+
+  std::vector<SettingSpec> model_settings() const override {
+    using enum SettingType;
+    std::vector<SettingSpec> specs{
+        {"hidden", integers, fmt::format("the units of each hidden layer, for at most {} weights in all", most_weights), Numbers{32, 16}, {1, 1e6}},
+        {"activation", word, "of the hidden units", "tanh", {}, {"tanh", "logistic", "relu"}},
+        {"recipe", word, "the defaults of the settings below; paper also sets ode45 sampling and the next state as target", "tuned", {}, {"tuned", "paper"}}};
+    for (Ingredient& ingredient : ingredients()) {
+      ingredient.spec.help += fmt::format(" (tuned: {}; paper: {})", format_value(ingredient.tuned), format_value(ingredient.paper));
+      specs.push_back(std::move(ingredient.spec));
+    }
+    return specs;
+  }
+
+  void resolve_model(const Subject& subject, Shape shape, Settings& settings) const override {
+    const bool paper = settings.is("recipe", "paper");
+    for (const Ingredient& ingredient : ingredients()) {
+      settings.set_default(ingredient.spec.name, paper ? ingredient.paper : ingredient.tuned);
+    }
+    if (paper) settings.set_default("target", "next");
+    if (paper && subject.system) settings.set_default("sampling", "ode45");
+
+    const std::size_t layers = settings.counts("hidden").size();
+    if (layers == 0 || layers > most_layers) {
+      throw SettingError("hidden", fmt::format("a network has from 1 to the limit of {} hidden layers, not {}", most_layers, layers));
+    }
+    const Architecture architecture = architecture_of(shape, settings);
+    if (architecture.weight_count() > most_weights) {
+      throw SettingError("hidden", fmt::format("the network {} with {} inputs has {} weights, and the limit is {}",
+                                               architecture.name(), shape.inputs, architecture.weight_count(), most_weights));
+    }
+  }
+
+  Outputs model_outputs(const Subject& /*subject*/, Shape shape, const Settings& settings) const override {
+    const Architecture architecture = architecture_of(shape, settings);
+    Outputs outputs{.columns = {{"best_epoch", ColumnType::integer, "the epoch whose weights were kept"}},
+                    .arrays = {ffnn_weights_spec(architecture),
+                               {"history", "the errors at the start and after each epoch", {"epoch", "train_mse", "val_mse", "test_mse"}, settings.count("epochs") + 1}}};
+    outputs.descriptions.set("architecture", architecture.name());
+    outputs.descriptions.set("weights", static_cast<double>(architecture.weight_count()));
+    return outputs;
+  }
+
+  Effort effort(Shape shape, const Settings& settings, std::size_t examples) const override {
+    return training_effort(architecture_of(shape, settings), examples, options_of(settings));
+  }
+
+  void shrink(Settings& settings) const override {
+    if (settings.count("epochs") > 2) return settings.set("epochs", std::floor(settings.real("epochs") / 2) + 1);
+    Numbers hidden;
+    for (const std::size_t units : settings.counts("hidden")) hidden.push_back(std::ceil(0.7 * static_cast<double>(units)));
+    settings.set("hidden", hidden);
+  }
+
+  InputScaling input_scaling() const override { return InputScaling::standard; }
+
+  Fitted fit(const Dataset& data, const Batch& batch, std::size_t row, Records& records) const override {
+    TrainingOptions options = options_of(batch.settings);
+    options.keep_history = records.keeps("history");
+    options.stop = &batch.stop;
+    Random random(batch.ids[row]);
+    Training training = train_ffnn(architecture_of({data.encoding().inputs(), data.variables()}, batch.settings), data, random, options);
+    records.set(row, "best_epoch", static_cast<double>(training.best_epoch));
+    records.store(row, "weights", weight_rows(training.network));
+    records.store(row, "history", std::move(training.history));
+    return {std::make_unique<Ffnn>(std::move(training.network)), training.epochs_run, training.stop};
+  }
+
+  std::unique_ptr<Regressor> read_model(const Array& weights, Shape shape, const Settings& settings) const override {
+    return std::make_unique<Ffnn>(read_ffnn(weights, architecture_of(shape, settings)));
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const Job> make_ffnn_job() { return std::make_shared<FfnnJob>(); }
+
+}  // namespace dynasweep

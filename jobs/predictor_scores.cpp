@@ -1,0 +1,73 @@
+#include "predictor_scores.hpp"
+
+#include <cmath>
+
+#include "dynasweep/jobs/integration_settings.hpp"
+#include "dynasweep/nets/expansion.hpp"
+#include "dynasweep/nets/forecast.hpp"
+#include "dynasweep/nets/scores.hpp"
+
+namespace dynasweep {
+namespace {
+
+constexpr std::size_t prediction_room = 400;
+
+double linear_mse(const Dataset& data, const StopFlag& stop) {
+  // Just enough to give duplicated columns a unique fit.
+  constexpr double ridge = 1e-14;
+  return mse(fit_expansion(data, 1, ridge, stop).expansion, data, data.split().test, stop);
+}
+
+}  // namespace
+
+void add_score_outputs(const Subject& subject, Outputs& outputs) {
+  using enum ColumnType;
+  std::vector<ColumnSpec>& columns = outputs.columns;
+  columns.insert(columns.end(),
+      {{"train_mse", real, "one-step mean squared error on the training part, over all variables in their own units"},
+       {"val_mse", real, "the same on the validation part, by which the model is chosen"},
+       {"test_mse", real, "the same on the test part, on which nothing is chosen"},
+       {"persistence_mse", real, "test error of predicting no change"},
+       {"linear_mse", real, "test error of the least-squares linear map from the same inputs"},
+       {"forecast_time", real, "median time until a closed-loop forecast is 0.4 standard deviations off"},
+       {"forecast_unfailed", real, "share of the forecasts that outlasted the series; above 0, forecast_time may be too low"},
+       {"outside_share", real, "share of the test states with a variable outside its training range"}});
+  add_variable_columns(columns, subject, "_mse", "the variable's test error");
+  add_variable_columns(columns, subject, "_rmse", "its square root");
+  add_variable_columns(columns, subject, "_nmse", "the variable's test error over its variance in the test part");
+
+  Words names{"t"};
+  for (const char* suffix : {"", "_predicted", "_forecast"}) {
+    for (const std::string& variable : subject.variables()) names.push_back(variable + suffix);
+  }
+  outputs.arrays.push_back({"prediction", "the test part, predicted one step ahead and in closed loop from its start", names, prediction_room});
+}
+
+Status write_scores(const Regressor& model, const Dataset& data, const StopFlag& stop, std::size_t row, Records& records) {
+  const Split& split = data.split();
+  const double training = mse(model, data, split.training, stop);
+  const double validation = mse(model, data, split.validation, stop);
+  const std::vector<double> errors = variable_mse(model, data, split.test, stop);
+  if (!std::isfinite(training + validation + mean_of(errors))) return Status::non_finite;
+  records.set(row, "train_mse", training);
+  records.set(row, "val_mse", validation);
+  records.set(row, "test_mse", mean_of(errors));
+  records.set(row, "persistence_mse", persistence_mse(data));
+  records.set(row, "linear_mse", linear_mse(data, stop));
+  const ForecastSkill skill = forecast_skill(model, data, stop);
+  records.set(row, "forecast_time", skill.time);
+  records.set(row, "forecast_unfailed", skill.unfailed);
+  records.set(row, "outside_share", share_outside_training(data));
+
+  const std::vector<double> variances = test_variances(data);
+  for (std::size_t index = 0; index < errors.size(); ++index) {
+    const std::string& variable = data.series().variables[index];
+    records.set(row, variable + "_mse", errors[index]);
+    records.set(row, variable + "_rmse", std::sqrt(errors[index]));
+    records.set(row, variable + "_nmse", variances[index] > 0 ? errors[index] / variances[index] : missing);
+  }
+  if (records.keeps("prediction")) records.store(row, "prediction", prediction_rows(model, data, prediction_room));
+  return Status::ok;
+}
+
+}  // namespace dynasweep

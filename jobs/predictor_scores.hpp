@@ -1,0 +1,14 @@
+#pragma once
+
+#include "dynasweep/nets/dataset.hpp"
+#include "dynasweep/sweep/job.hpp"
+
+namespace dynasweep {
+
+/// Declares what `write_scores` writes.
+void add_score_outputs(const Subject& subject, Outputs& outputs);
+
+/// Scores a one-step predictor and its baselines. The status is `non_finite` if its errors are.
+Status write_scores(const Regressor& model, const Dataset& data, const StopFlag& stop, std::size_t row, Records& records);
+
+}  // namespace dynasweep

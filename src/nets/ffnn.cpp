@@ -1,0 +1,47 @@
+#include "dynasweep/nets/ffnn.hpp"
+
+#include <stdexcept>
+
+#include "dynasweep/core/value.hpp"
+
+namespace dynasweep {
+
+Architecture::Architecture(std::size_t inputs, std::span<const std::size_t> hidden, std::size_t outputs,
+                           Activation activation)
+    : activation_(activation) {
+  if (hidden.empty()) throw std::invalid_argument("a network needs a hidden layer");
+  layers_.push_back({.units = hidden.front(), .inputs = inputs + 1});
+  for (std::size_t index = 1; index <= hidden.size(); ++index) {
+    layers_.push_back({.units = index < hidden.size() ? hidden[index] : outputs,
+                       .inputs = output().units + 1,
+                       .first_weight = weight_count(),
+                       .input_row = output().output_row()});
+  }
+}
+
+std::string Architecture::name() const {
+  Numbers units;
+  for (const Layer& layer : layers_) units.push_back(static_cast<double>(layer.units));
+  return format_value(units);
+}
+
+Strip* Architecture::forward(std::span<const double> weights, Strip* rows) const {
+  for (const Layer& layer : layers_) {
+    Strip* values = rows + layer.output_row();
+    values[-1] = Strip::filled(1);
+    multiply(layer.matrix(weights), rows + layer.input_row, Update::assign, values);
+    if (&layer != &output()) activate(activation_, values, layer.units);
+  }
+  return rows + output().output_row();
+}
+
+void Architecture::back_propagate(std::span<const double> weights, std::size_t layer, const Strip* values,
+                                  const Strip* signal, Strip* earlier_signal) const {
+  multiply(layers_[layer].transposed(weights), signal, Update::assign, earlier_signal);
+  const Layer& earlier = layers_[layer - 1];
+  for (std::size_t unit = 0; unit < earlier.units; ++unit) {
+    earlier_signal[unit] = earlier_signal[unit] * slope(activation_, values[earlier.output_row() + unit]);
+  }
+}
+
+}  // namespace dynasweep

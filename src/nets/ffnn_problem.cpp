@@ -1,0 +1,131 @@
+#include "dynasweep/nets/ffnn_problem.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace dynasweep {
+
+FfnnProblem::FfnnProblem(const Architecture& architecture, const Dataset& data, Random& random, const Options& options)
+    : architecture_(architecture),
+      data_(data),
+      random_(random),
+      options_(options),
+      normal_(architecture),
+      block_(2 * architecture.rows()),
+      velocities_(architecture.rows()),
+      accelerations_(architecture.rows()),
+      squared_errors_(data.variables()) {}
+
+void FfnnProblem::fill_residuals(std::span<const double> weights, const Examples& examples, std::size_t strip,
+                                 Strip* rows, Strip* residuals) const {
+  data_.load_inputs(examples, strip, rows);
+  data_.load_targets(examples, strip, residuals);
+  const Strip* outputs = architecture_.forward(weights, rows);
+  for (std::size_t k = 0; k < data_.variables(); ++k) residuals[k] = outputs[k] - residuals[k];
+}
+
+double FfnnProblem::cost(std::span<const double> weights) {
+  const Examples& training = data_.split().training;
+  Strip* rows = block_.strip(0);
+  Strip* residuals = rows + architecture_.rows();
+  std::fill(squared_errors_.begin(), squared_errors_.end(), Strip{});
+  for (std::size_t strip = 0; strip < training.strips(); ++strip) {
+    options_.stop->throw_if_requested();
+    fill_residuals(weights, training, strip, rows, residuals);
+    const Strip weight = training.weights_of(strip);
+    for (std::size_t k = 0; k < data_.variables(); ++k) {
+      squared_errors_[k] = squared_errors_[k] + residuals[k] * residuals[k] * weight;
+    }
+  }
+  double total = options_.decay * std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+  for (const Strip& squares : squared_errors_) total += squares.sum();
+  return total;
+}
+
+double FfnnProblem::training_mse() const {
+  double total = 0;
+  for (std::size_t k = 0; k < data_.variables(); ++k) {
+    const double scale = data_.encoding().output_scalers[k].scale;
+    total += scale * scale * squared_errors_[k].sum();
+  }
+  return total / static_cast<double>(data_.variables() * data_.split().training.count);
+}
+
+template <class Fill>
+void FfnnProblem::multiply_transposed(std::span<const double> weights, const Examples& examples, Fill fill,
+                                      std::span<double> result) {
+  const std::vector<Layer>& layers = architecture_.layers();
+  const auto signal_row = [&](const Layer& layer) { return architecture_.rows() + layer.output_row(); };
+  const auto fill_signals = [&](std::size_t strip, Strip* rows) {
+    Strip* signal = rows + signal_row(layers.back());
+    fill(strip, rows, signal);
+    const Strip weight = examples.weights_of(strip);
+    for (std::size_t k = 0; k < data_.variables(); ++k) signal[k] = signal[k] * weight;
+    for (std::size_t layer = layers.size() - 1; layer > 0; --layer) {
+      architecture_.back_propagate(weights, layer, rows, rows + signal_row(layers[layer]),
+                                   rows + signal_row(layers[layer - 1]));
+    }
+  };
+  std::fill(result.begin(), result.end(), 0);
+  block_.sweep(examples, *options_.stop, fill_signals, [&](std::size_t strips) {
+    for (const Layer& layer : layers) {
+      add_dot_products(block_.rows(signal_row(layer), layer.units), block_.rows(layer.input_row, layer.inputs),
+                       strips, &result[layer.first_weight], layer.inputs);
+    }
+  });
+}
+
+void FfnnProblem::linearise(std::span<const double> weights, std::span<double> gradient,
+                            std::span<double> normal) {
+  const Examples& training = data_.split().training;
+  const auto residuals = [&](std::size_t strip, Strip* rows, Strip* result) {
+    fill_residuals(weights, training, strip, rows, result);
+  };
+  multiply_transposed(weights, training, residuals, gradient);
+  steering_ = data_.subsample(options_.steering_examples, random_);
+  normal_.compute(weights, data_, steering_, normal, *options_.stop);
+  for (std::size_t index = 0; index < weights.size(); ++index) {
+    gradient[index] += options_.decay * weights[index];
+    normal[index * weights.size() + index] += options_.decay;
+  }
+}
+
+void FfnnProblem::fill_second_derivatives(std::span<const double> weights, std::span<const double> direction,
+                                          const Strip* rows, Strip* result) {
+  // The rows of the inputs and of the constant 1 stay 0 in both.
+  for (const Layer& layer : architecture_.layers()) {
+    Strip* velocity = &velocities_[layer.output_row()];
+    Strip* acceleration = &accelerations_[layer.output_row()];
+    multiply(layer.matrix(direction), rows + layer.input_row, Update::assign, velocity);
+    if (layer.input_row == 0) {
+      std::fill_n(acceleration, layer.units, Strip{});
+    } else {
+      multiply(layer.matrix(direction), &velocities_[layer.input_row], Update::assign, acceleration);
+      multiply(layer.matrix(weights), &accelerations_[layer.input_row], Update::add, acceleration);
+    }
+    if (&layer == &architecture_.output()) {
+      for (std::size_t k = 0; k < layer.units; ++k) result[k] = acceleration[k] * 2.0;
+      return;
+    }
+    if (layer.input_row > 0) multiply(layer.matrix(weights), &velocities_[layer.input_row], Update::add, velocity);
+    for (std::size_t unit = 0; unit < layer.units; ++unit) {
+      const Strip& value = rows[layer.output_row() + unit];
+      const Strip first = slope(architecture_.activation(), value);
+      const Strip bent = bend(architecture_.activation(), value) * velocity[unit] * velocity[unit];
+      acceleration[unit] = first * (acceleration[unit] + bent);
+      velocity[unit] = first * velocity[unit];
+    }
+  }
+}
+
+void FfnnProblem::curvature(std::span<const double> weights, std::span<const double> direction,
+                            std::span<double> result) {
+  const auto second_derivatives = [&](std::size_t strip, Strip* rows, Strip* derivatives) {
+    data_.load_inputs(steering_, strip, rows);
+    architecture_.forward(weights, rows);
+    fill_second_derivatives(weights, direction, rows, derivatives);
+  };
+  multiply_transposed(weights, steering_, second_derivatives, result);
+}
+
+}  // namespace dynasweep

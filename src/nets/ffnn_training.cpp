@@ -1,0 +1,119 @@
+#include "dynasweep/nets/ffnn_training.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "dynasweep/nets/ffnn_problem.hpp"
+#include "dynasweep/nets/scores.hpp"
+
+namespace dynasweep {
+namespace {
+
+/// `weights` are one unit's, with the bias last.
+void initialise_small(std::span<double> weights, double gain, Random& random) {
+  constexpr double bias_spread = 0.05;
+  const double spread = gain / std::sqrt(static_cast<double>(weights.size() - 1));
+  for (double& weight : weights) weight = spread * random.normal();
+  weights.back() = bias_spread * random.normal();
+}
+
+void initialise_nguyen_widrow(std::span<double> weights, std::size_t units, Random& random) {
+  const double length = 0.7 * std::pow(static_cast<double>(units), 1 / static_cast<double>(weights.size() - 1));
+  for (double& weight : weights) weight = random.uniform(-1, 1);
+  const double norm = std::sqrt(std::inner_product(weights.begin(), weights.end() - 1, weights.begin(), 0.0));
+  for (double& weight : weights) weight *= length / norm;
+  weights.back() = random.uniform(-length, length);
+}
+
+TrainingStop reason_of(LmStop stop) {
+  if (stop == LmStop::epochs) return TrainingStop::epochs;
+  return stop == LmStop::observer ? TrainingStop::patience : TrainingStop::converged;
+}
+
+}  // namespace
+
+std::size_t steering_examples_for(const Architecture& architecture) {
+  // An example tells as much about the weights as the narrowest layer lets through.
+  std::size_t narrowest = architecture.output().units;
+  for (const Layer& layer : architecture.layers()) narrowest = std::min(narrowest, layer.units);
+  constexpr std::size_t residuals_per_weight = 4;
+  constexpr std::size_t fewest = 2 * Block::strips * Strip::width;
+  return std::max(fewest, residuals_per_weight * architecture.weight_count() / narrowest);
+}
+
+std::vector<double> initial_weights(const Architecture& architecture, Initialisation method, Random& random) {
+  std::vector<double> all(architecture.weight_count());
+  for (const Layer& layer : architecture.layers()) {
+    const bool output = &layer == &architecture.output();
+    for (std::size_t unit = 0; unit < layer.units; ++unit) {
+      const auto weights = std::span(all).subspan(layer.first_weight + unit * layer.inputs, layer.inputs);
+      if (method == Initialisation::small) {
+        initialise_small(weights, output ? 0.1 : layer.input_row == 0 ? 0.5 : 1, random);
+      } else if (output) {
+        for (double& weight : weights) weight = random.uniform(-1, 1);
+      } else {
+        initialise_nguyen_widrow(weights, layer.units, random);
+      }
+    }
+  }
+  return all;
+}
+
+Training train_ffnn(const Architecture& architecture, const Dataset& data, Random& random,
+                    const TrainingOptions& options) {
+  const Split& split = data.split();
+  const auto examples = static_cast<double>(split.training.count);
+  std::vector<double> weights = initial_weights(architecture, options.initialisation, random);
+  FfnnProblem problem(architecture, data, random,
+                      {.steering_examples = options.steering_examples.value_or(steering_examples_for(architecture)),
+                       .decay = options.weight_decay * examples,
+                       .stop = options.stop});
+
+  Training training{.network = Ffnn(architecture, weights)};
+  Ffnn latest = training.network;
+  double best = std::numeric_limits<double>::infinity();
+  const auto observe = [&](std::size_t epoch, std::span<const double> reached, double /*cost*/) {
+    latest.weights.assign(reached.begin(), reached.end());
+    const double validation = mse(latest, data, split.validation, *options.stop);
+    if (validation < best) {
+      best = validation;
+      training.network.weights = latest.weights;
+      training.best_epoch = epoch;
+    }
+    if (options.keep_history) {
+      training.history.insert(training.history.end(), {static_cast<double>(epoch), problem.training_mse(), validation,
+                                                       mse(latest, data, split.test, *options.stop)});
+    }
+    return options.patience == 0 || epoch - training.best_epoch < options.patience;
+  };
+  observe(0, weights, problem.cost(weights));
+  const LmSummary summary = levenberg_marquardt(problem, weights,
+                                                {.max_epochs = options.epochs,
+                                                 .damping = options.damping.value_or(0.01 * examples),
+                                                 .damping_decrease = 1 / options.damping_decrease,
+                                                 .damping_increase = options.damping_increase,
+                                                 .geodesic_acceleration = options.geodesic_acceleration,
+                                                 .after_epoch = observe,
+                                                 .stop = options.stop});
+  training.stop = reason_of(summary.stop);
+  training.epochs_run = summary.epochs;
+  return training;
+}
+
+Effort training_effort(const Architecture& architecture, std::size_t examples, const TrainingOptions& options) {
+  const auto weights = static_cast<double>(architecture.weight_count());
+  const auto all = static_cast<double>(examples);
+  const auto steering = static_cast<double>(
+      std::min(examples, options.steering_examples.value_or(steering_examples_for(architecture))));
+  // In multiplications. An activation costs about as much as 20.
+  const double forward = weights + 20 * static_cast<double>(architecture.rows());
+  const double trials = 1 + std::log(options.damping_decrease) / std::log(options.damping_increase);
+  const double trial = weights * weights * (weights / 6 + 20) + all * forward +
+                       (options.geodesic_acceleration ? 4 * steering * forward : 0);
+  const double epoch = steering * NormalMatrix::products_per_example(architecture) + 3 * all * forward + trials * trial;
+  return {.seconds = static_cast<double>(options.epochs + 1) * epoch * seconds_per_product,
+          .bytes = 2 * weights * weights * sizeof(double)};
+}
+
+}  // namespace dynasweep
