@@ -1,7 +1,10 @@
 #include "dynasweep/nets/lenn_objective.hpp"
 
 #include <array>
+#include <cmath>
 #include <vector>
+
+#include "dynasweep/optim/lanes.hpp"
 
 // A network is a polynomial. Collecting its coefficients in u = 2 s - 1 once, and evaluating that at the
 // points, takes a tenth of the work of running every neuron's recurrence at every point.
@@ -55,20 +58,32 @@ template <std::size_t Degree, std::size_t Lowest, std::size_t Capacity>
   }
 }
 
+/// u^k for each k at one point, and the derivatives of those.
+template <std::size_t Capacity>
+struct Powers {
+  explicit Powers(double u) {
+    values[0] = 1;
+    for (std::size_t k = 1; k < Capacity; ++k) {
+      values[k] = values[k - 1] * u;
+      slopes[k] = static_cast<double>(k) * values[k - 1];
+    }
+  }
+
+  std::array<double, Capacity> values{}, slopes{};
+};
+
 /// The even and odd parts of a polynomial and of its derivative, which give their values at u and -u.
 struct Parts {
   Pack even, odd, even_slope, odd_slope;
 };
 
 template <std::size_t Capacity>
-[[gnu::always_inline]] inline Parts parts_at(const Polynomial<Capacity>& c, const double* powers) {
-  // `powers` holds u^k for each k, and then the derivatives of those with respect to s.
-  const double* slopes = powers + Capacity;
-  Parts parts{c[0], c[1] * powers[1], c[1] * slopes[1], c[2] * slopes[2]};
+[[gnu::always_inline]] inline Parts parts_at(const Polynomial<Capacity>& c, const Powers<Capacity>& powers) {
+  Parts parts{c[0], c[1] * powers.values[1], c[1], c[2] * powers.slopes[2]};
 #pragma GCC unroll 32
   for (std::size_t k = 2; k < Capacity; ++k) {
-    (k % 2 == 0 ? parts.even : parts.odd) += c[k] * powers[k];
-    if (k > 2) (k % 2 == 0 ? parts.odd_slope : parts.even_slope) += c[k] * slopes[k];
+    (k % 2 == 0 ? parts.even : parts.odd) += c[k] * powers.values[k];
+    if (k > 2) (k % 2 == 0 ? parts.odd_slope : parts.even_slope) += c[k] * powers.slopes[k];
   }
   return parts;
 }
@@ -98,86 +113,82 @@ class Fitness final : public Objective {
  private:
   /// Left until a population needs it, since least squares alone does not.
   void prepare() {
-    const std::vector<double>& points = model_.collocation.points;
-    for (const double s : points) times_.push_back(broadcast(problem_.t_start + problem_.length() * s));
-    for (auto* buffer : {&states_, &rates_, &slopes_}) buffer->resize(points.size() * model_.dimension);
-    for (const double speed : problem_.speeds) inverse_speeds_.push_back(1 / speed);
-    for (std::size_t point = 0; point < (points.size() + 1) / 2; ++point) {
-      std::array<double, 2 * Capacity>& powers = powers_.emplace_back();
-      powers[0] = 1;
-      for (std::size_t k = 1; k < Capacity; ++k) {
-        powers[k] = powers[k - 1] * (2 * points[point] - 1);
-        powers[Capacity + k] = 2 * static_cast<double>(k) * powers[k - 1];
+    const Collocation& rule = model_.collocation;
+    for (std::size_t point = 0; point < rule.points.size(); ++point) {
+      times_.push_back(broadcast(problem_.t_start + problem_.length() * rule.points[point]));
+      if (point < rule.points.size() / 2) powers_.emplace_back(2 * rule.points[point] - 1);
+      for (const double speed : problem_.speeds)
+        root_weights_.push_back(std::sqrt(rule.weights[point]) / speed);
+    }
+    for (auto* buffer : {&states_, &rates_, &slopes_}) buffer->resize(root_weights_.size());
+    for (const double speed : problem_.speeds) {
+      for (const Neuron& radius : model_.radii) {
+        radii_.push_back({problem_.length() * speed * radius.phi, radius.omega / 2, radius.beta});
       }
     }
   }
 
   template <std::size_t Degree>
-  [[gnu::always_inline]] void add_neurons_from(const Pack* x, Polynomial<Capacity>& sum) const {
+  [[gnu::always_inline]] void add_neurons_from(const Pack* x, const Neuron* radii,
+                                               Polynomial<Capacity>& sum) const {
     if constexpr (Degree < Capacity) {
       if (Degree >= model_.neurons) return;
-      const Neuron& radius = model_.radii[Degree];
-      const Pack w = 0.5 * (model_.centre.omega + radius.omega * x[1]);
+      const Neuron& radius = radii[Degree];
+      const Pack w = model_.centre.omega / 2 + radius.omega * x[1];
       const Pack b = w + (model_.centre.beta + radius.beta * x[2]);
       add_neuron<Degree, First>(radius.phi * x[0], w, b, sum);
-      add_neurons_from<Degree + 1>(x + 3, sum);
+      add_neurons_from<Degree + 1>(x + 3, radii, sum);
     }
   }
 
-  /// Writes one variable and its network's slope at all points. Returns its squared error at the start.
+  /// Writes one variable and its derivative by u at all points. Returns its squared error at the start.
   Pack sample(std::size_t variable, const Pack* x) {
     Polynomial<Capacity> c{};
-    add_neurons_from<First>(x, c);
+    add_neurons_from<First>(x, &radii_[variable * model_.neurons], c);
     std::array<Pack, 2> sums{};
 #pragma GCC unroll 32
-    for (std::size_t k = 0; k < Capacity; ++k) sums[k % 2] += c[k];
-    const Pack at_start = sums[0] - sums[1];
-    if constexpr (First > 0) c[0] = -at_start;
+    for (std::size_t k = First; k < Capacity; ++k) sums[k % 2] += c[k];
+    const Pack miss = (sums[0] - sums[1]) + (problem_.offsets[variable] - problem_.initial[variable]);
+    c[0] = problem_.offsets[variable] + (First > 0 ? -miss : c[0]);
 
-    const double offset = problem_.offsets[variable];
-    const double scale = problem_.length() * problem_.speeds[variable];
     const std::size_t dimension = model_.dimension;
     Pack* states = states_.data();
     Pack* rates = rates_.data();
     std::size_t early = variable;
     std::size_t late = states_.size() - dimension + variable;
-    for (const auto& powers : powers_) {
-      const Parts parts = parts_at(c, powers.data());
-      const Pack middle = offset + scale * parts.even;
-      states[early] = middle + scale * parts.odd;
-      states[late] = middle - scale * parts.odd;
+    for (const Powers<Capacity>& powers : powers_) {
+      const Parts parts = parts_at(c, powers);
+      states[early] = parts.even + parts.odd;
+      states[late] = parts.even - parts.odd;
       rates[early] = parts.even_slope + parts.odd_slope;
       rates[late] = parts.even_slope - parts.odd_slope;
       early += dimension;
       late -= dimension;
     }
-    if constexpr (First > 0) return Pack{};
-    const Pack miss = offset + scale * at_start - problem_.initial[variable];
-    return miss * miss;
+    if (early == late) {
+      states[early] = c[0];
+      rates[early] = c[1];
+    }
+    return First > 0 ? Pack{} : miss * miss;
   }
 
   Pack squared_residuals() const {
-    Pack total{};
-    std::size_t index = 0;
-    for (const double weight : model_.collocation.weights) {
-      Pack sum{};
-      for (const double inverse_speed : inverse_speeds_) {
-        const Pack residual = rates_[index] - inverse_speed * slopes_[index];
-        sum += residual * residual;
-        ++index;
-      }
-      total += weight * sum;
-    }
-    return total;
+    const double u_per_time = 2 / problem_.length();
+    return sum_of_squares(rates_.size(), [&](std::size_t index) {
+      return root_weights_[index] * (u_per_time * rates_[index] - slopes_[index]);
+    });
   }
 
   const WindowProblem& problem_;
   const LennModel& model_;
-  /// For the first half of the points; the others mirror them.
-  std::vector<std::array<double, 2 * Capacity>> powers_;
-  std::vector<double> inverse_speeds_;
-  /// For each point, and all but the times for each variable.
-  std::vector<Pack> times_, states_, rates_, slopes_;
+  /// For the points before the middle; those after it mirror them.
+  std::vector<Powers<Capacity>> powers_;
+  /// For each variable and neuron, with the variable's scale in phi, and omega per unit of u.
+  std::vector<Neuron> radii_;
+  std::vector<Pack> times_;
+  /// For each point and variable.
+  std::vector<Pack> states_, rates_, slopes_;
+  std::vector<double> root_weights_;
 };
 
 template <std::size_t Capacity>

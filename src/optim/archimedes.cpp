@@ -6,8 +6,20 @@
 #include <utility>
 #include <vector>
 
+#include "dynasweep/optim/lanes.hpp"
+
 namespace dynasweep {
 namespace {
+
+struct BestMaterial {
+  double density, volume, acceleration;
+};
+
+/// Of accelerations, which are positive.
+struct Range {
+  double lowest = std::numeric_limits<double>::infinity();
+  double highest = 0;
+};
 
 /// The objects in the fluid: the population, with a density, volume and acceleration for each coordinate.
 class Objects {
@@ -20,6 +32,7 @@ class Objects {
         volume_(density_),
         acceleration_(density_),
         raw_acceleration_(density_),
+        best_(size_),
         others_(3 * size_),
         random_(size_),
         candidates_(size_) {
@@ -49,49 +62,48 @@ class Objects {
   /// Draws densities and volumes towards the best object's (eqs. 25 and 26), and accelerates (29 to 31).
   void accelerate(const ArchimedesPhase& phase, std::size_t best) {
     const double approach = search_.random().uniform();
-    const std::vector<double> best_density = density_.get(best);
-    const std::vector<double> best_volume = volume_.get(best);
-    const std::vector<double> best_acceleration = acceleration_.get(best);
-    const std::size_t size = size_;
-    const bool collides = phase.collides();
-    Pack* others = others_.data();
-    Pack lowest = broadcast(std::numeric_limits<double>::infinity());
-    Pack highest{};
-    for (std::size_t pack = 0; pack < population_.packs(); ++pack) {
-      if (collides) {
-        const LaneMembers members = random_members();
-        density_.gather(members, others);
-        volume_.gather(members, others + size);
-        acceleration_.gather(members, others + 2 * size);
-      }
-      const Pack random = search_.lane_random().uniform();
-      Pack* density = density_.pack(pack);
-      Pack* volume = volume_.pack(pack);
-      Pack* raw = raw_acceleration_.pack(pack);
-      for (std::size_t index = 0; index < size; ++index) {
-        const Material leader{broadcast(best_density[index]), broadcast(best_volume[index]),
-                              broadcast(best_acceleration[index])};
-        density[index] += approach * (leader.density - density[index]);
-        volume[index] += approach * (leader.volume - volume[index]);
-        const Material other =
-            collides ? Material{others[index], others[size + index], others[2 * size + index]} : leader;
-        raw[index] = archimedes_acceleration(density[index], volume[index], other, random);
-        lowest = math::min(lowest, raw[index]);
-        highest = math::max(highest, raw[index]);
-      }
+    for (std::size_t index = 0; index < size_; ++index) {
+      best_[index] = {density_.at(best, index), volume_.at(best, index), acceleration_.at(best, index)};
     }
-    normalise(lowest, highest);
+    Range range;
+    for (std::size_t pack = 0; pack < population_.packs(); ++pack) {
+      if (phase.collides()) {
+        const LaneMembers members = random_members();
+        density_.gather(members, others_.data());
+        volume_.gather(members, others_.data() + size_);
+        acceleration_.gather(members, others_.data() + 2 * size_);
+      }
+      accelerate_pack(pack, approach, phase.collides(), range);
+    }
+    for (Pack& value : raw_acceleration_.all())
+      value = archimedes_normalised(value, range.lowest, range.highest);
+    std::swap(acceleration_, raw_acceleration_);
   }
 
-  void normalise(Pack lowest, Pack highest) {
-    double low = lowest[0];
-    double high = highest[0];
-    for (std::size_t lane = 1; lane < pack_width; ++lane) {
-      low = std::min(low, double{lowest[lane]});
-      high = std::max(high, double{highest[lane]});
+  void accelerate_pack(std::size_t pack, double approach, bool collides, Range& range) {
+    const Pack random = search_.lane_random().uniform();
+    const Pack* others = others_.data();
+    const BestMaterial* best = best_.data();
+    Pack* densities = density_.pack(pack);
+    Pack* volumes = volume_.pack(pack);
+    Pack* accelerations = raw_acceleration_.pack(pack);
+    Pack lowest = broadcast(range.lowest);
+    Pack highest = broadcast(range.highest);
+    for (std::size_t index = 0, size = size_; index < size; ++index) {
+      const Material leader{broadcast(best[index].density), broadcast(best[index].volume),
+                            broadcast(best[index].acceleration)};
+      const Pack density = archimedes_approach(densities[index], leader.density, approach);
+      const Pack volume = archimedes_approach(volumes[index], leader.volume, approach);
+      const Material other =
+          collides ? Material{others[index], others[size + index], others[2 * size + index]} : leader;
+      const Pack acceleration = archimedes_acceleration(density, volume, other, random);
+      densities[index] = density;
+      volumes[index] = volume;
+      accelerations[index] = acceleration;
+      lowest = math::min(lowest, acceleration);
+      highest = math::max(highest, acceleration);
     }
-    for (Pack& value : raw_acceleration_.all()) value = archimedes_normalised(value, low, high);
-    std::swap(acceleration_, raw_acceleration_);
+    range = {-largest_lane(-lowest), largest_lane(highest)};
   }
 
   void propose(ArchimedesPhase phase, std::size_t pack, const std::vector<double>& best_x) {
@@ -122,6 +134,7 @@ class Objects {
   Population& population_;
   std::size_t size_;
   MemberVectors density_, volume_, acceleration_, raw_acceleration_;
+  std::vector<BestMaterial> best_;
   std::vector<Pack> others_, random_, candidates_;
 };
 

@@ -1,9 +1,10 @@
 #include "dynasweep/optim/firefly.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <vector>
+
+#include "dynasweep/optim/lanes.hpp"
 
 namespace dynasweep {
 namespace {
@@ -14,19 +15,8 @@ struct Strided {
   double operator[](std::size_t index) const { return first[index * pack_width]; }
 };
 
-Pack mean_squared_distance(const Pack* x, Strided other, std::size_t size) {
-  // Separate sums hide the latency of the additions.
-  std::array<Pack, 4> sums{};
-  const auto add = [&](Pack& sum, std::size_t index) {
-    const Pack difference = other[index] - x[index];
-    sum += difference * difference;
-  };
-  std::size_t index = 0;
-  for (; index + sums.size() <= size; index += sums.size()) {
-    for (std::size_t part = 0; part < sums.size(); ++part) add(sums[part], index + part);
-  }
-  for (; index < size; ++index) add(sums[0], index);
-  return ((sums[0] + sums[1]) + (sums[2] + sums[3])) * (1 / static_cast<double>(size));
+Pack squared_distance(const Pack* x, Strided other, std::size_t size) {
+  return sum_of_squares(size, [&](std::size_t index) { return other[index] - x[index]; });
 }
 
 class Fireflies {
@@ -40,6 +30,7 @@ class Fireflies {
 
   void generation() {
     population_.sort();
+    measure_swarm();
     const std::size_t used_before = search_.used();
     std::size_t moves = 0;
     for (std::size_t pack = 0; pack < population_.packs(); ++pack) {
@@ -59,20 +50,48 @@ class Fireflies {
   }
 
  private:
+  /// Just after sorting.
+  void measure_swarm() {
+    const std::size_t size = candidates_.size();
+    const Strided brightest = coordinates_of(0);
+    Pack farthest{};
+    for (std::size_t pack = 0; pack < population_.packs(); ++pack) {
+      const Pack distance = squared_distance(population_.positions().pack(pack), brightest, size);
+      farthest =
+          math::max(first_lanes(population_.members() - pack * pack_width) ? distance : Pack{}, farthest);
+    }
+    spread_ = std::sqrt(largest_lane(farthest));
+    double largest = 0;
+    for (std::size_t index = 0; index < size; ++index)
+      largest = std::max(largest, std::abs(brightest[index]));
+    centre_size_ = largest;
+  }
+
+  Strided coordinates_of(std::size_t member) const {
+    return {reinterpret_cast<const double*>(population_.positions().pack(member / pack_width)) +
+            member % pack_width};
+  }
+
   /// Lanes that are as bright as the other firefly take the noise alone (eq. 17).
   void propose(std::size_t pack, std::size_t other) {
     const std::size_t size = candidates_.size();
     const Pack* x = population_.positions().pack(pack);
-    const Strided target{reinterpret_cast<const double*>(population_.positions().pack(other / pack_width)) +
-                         other % pack_width};
-    const Pack pull = firefly_attraction(options_, mean_squared_distance(x, target, size));
+    const Strided target = coordinates_of(other);
+    // Most of a search passes in a swarm so tight that distance dims no attraction by a part in 10^5.
+    const Pack pull =
+        options_.absorption * spread_ * spread_ < 1e-5
+            ? broadcast(options_.attraction)
+            : firefly_attraction(options_, squared_distance(x, target, size) / static_cast<double>(size));
     const Pack attraction = population_.cost(other) < population_.costs(pack) ? pull : Pack{};
-    search_.lane_random().for_each(
-        size, [x, target, attraction, noise = noise_, bound = search_.space().bound,
-               candidates = candidates_.data()](std::size_t index, Pack random) {
-          candidates[index] =
-              within_bound(firefly_move(x[index], target[index], attraction, noise, random), bound);
-        });
+    Pack* candidates = candidates_.data();
+    search_.lane_random().for_each(size, [=, noise = noise_](std::size_t index, Pack random) {
+      candidates[index] = firefly_move(x[index], target[index], attraction, noise, random);
+    });
+    // Attraction stays within the swarm, so only the noise widens it.
+    spread_ += noise_;
+    if (const double bound = search_.space().bound; centre_size_ + spread_ > bound) {
+      for (Pack& candidate : candidates_) candidate = within_bound(candidate, bound);
+    }
   }
 
   Search& search_;
@@ -80,6 +99,9 @@ class Fireflies {
   Population& population_;
   std::vector<Pack> candidates_;
   double noise_;
+  /// No coordinate of a member is further than `spread_` from a centre, whose largest is `centre_size_`.
+  double spread_ = 0;
+  double centre_size_ = 0;
 };
 
 }  // namespace

@@ -4,16 +4,9 @@
 #include <bit>
 #include <stdexcept>
 
+#include "dynasweep/optim/lanes.hpp"
+
 namespace dynasweep {
-namespace {
-
-Mask first_lanes(std::size_t count) {
-  Mask lanes{};
-  for (std::size_t lane = 0; lane < pack_width; ++lane) lanes[lane] = static_cast<std::int64_t>(lane);
-  return lanes < static_cast<std::int64_t>(count);
-}
-
-}  // namespace
 
 Search::Search(Objective& objective, Random& random, const SearchOptions& options)
     : objective_(objective),

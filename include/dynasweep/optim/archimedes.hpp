@@ -33,6 +33,8 @@ struct Material {
 
 // Every `random` below is in (0, 1).
 
+inline Pack archimedes_approach(Pack own, Pack best, double random) { return own + random * (best - own); }
+
 /// Before normalisation. Eqs. 29 and 30 of the LENN paper lack the random factor.
 inline Pack archimedes_acceleration(Pack density, Pack volume, const Material& other, Pack random) {
   return (other.density + other.volume * other.acceleration) / (random * density * volume);

@@ -7,7 +7,7 @@
 namespace dynasweep {
 
 struct FireflyOptions {
-  /// beta0, the attraction at no distance.
+  /// beta0, the attraction at no distance. At most 1.
   double attraction = 0.5;
   /// gamma, on the mean squared distance in units of the initial range.
   double absorption = 1;
