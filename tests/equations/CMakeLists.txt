@@ -1,0 +1,1 @@
+dynasweep_test(equations SOURCES equations_test.cpp USES equations)
