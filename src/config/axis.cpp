@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/equations/expression.hpp"
 #include "limits.hpp"
 #include "text_file.hpp"
 
@@ -60,7 +61,19 @@ double read_number(const Node& node, std::string_view owner) {
   const std::string& text = node.scalar(owner);
   // Adding zero turns -0 into 0.
   if (const std::optional<double> number = parse_number(text)) return *number + 0.0;
-  node.fail(fmt::format("{} must be a finite number, but is {}", owner, cited(text)));
+  std::string cause;
+  try {
+    const double value = evaluate_constant(text);
+    if (std::isfinite(value)) return value + 0.0;
+  } catch (const FormulaError& error) {
+    const std::string word = lower_case(text);
+    if (text.find(',') != std::string::npos && text.find('(') == std::string::npos) {
+      cause = "; a list needs [brackets], and a decimal a point";
+    } else if (!word.ends_with("nan") && !word.ends_with("inf")) {
+      cause = fmt::format(": {}", error.what());
+    }
+  }
+  node.fail(fmt::format("{} must be a finite number, but is {}{}", owner, cited(text), cause));
 }
 
 std::uint64_t read_whole_number(const Node& node, std::string_view owner, std::uint64_t lowest,

@@ -135,6 +135,19 @@ std::string free_name(const std::string& kind, std::set<std::string>& taken) {
   return name;
 }
 
+/// Drops the variants that an earlier job runs in full, as tables would count their rows twice.
+void drop_shared_variants(StudyJob& job, const std::vector<StudyJob>& earlier, const Node& entry,
+                          Words& notices) {
+  std::set<Settings::Map> covered;
+  for (const StudyJob& other : earlier) {
+    if (other.job != job.job || other.keep != job.keep || other.repeats < job.repeats) continue;
+    for (const Settings& variant : other.variants) covered.insert(variant.all());
+  }
+  const std::size_t dropped =
+      std::erase_if(job.variants, [&](const Settings& variant) { return covered.contains(variant.all()); });
+  notice_repeats(entry, dropped, "this job, whose settings an earlier job has", notices);
+}
+
 /// Adds the settings below `prefix`: those given as they were typed, and the defaults that all variants
 /// share.
 void add_settings(Node& resolved, const Node& given, const std::string& prefix,
@@ -161,7 +174,7 @@ Node resolved_job(const Node& entry, const StudyJob& job, const Subject& subject
   const JobInfo info = job.job->info();
   Node resolved;
   resolved.add("kind", Node::of(info.kind));
-  resolved.add("name", Node::of(job.name));
+  if (const Node* name = entry.find("name")) resolved.add("name", *name);
   add_settings(resolved, entry, "", job.job->settings(subject), job.variants);
   if (info.stochastic) resolved.add("repeats", Node::of(static_cast<double>(job.repeats)));
   if (job.keep) resolved.add("keep", Node::of(*job.keep));
@@ -184,6 +197,10 @@ std::vector<StudyJob> read_jobs(Reading& reading, const Subject& subject, std::u
     StudyJob job = read_job(entry, subject, reading);
     const Node* name = entry.find("name");
     job.name = name != nullptr ? name->text : free_name(job.job->info().kind, names);
+    resolved.items.push_back(resolved_job(entry, job, subject));
+    // A job that the user has named must have all its rows under that name.
+    if (name == nullptr) drop_shared_variants(job, jobs, entry, reading.notices);
+    if (job.variants.empty()) continue;
     tasks += static_cast<double>(points) * static_cast<double>(job.variants.size() * job.repeats);
     check_task_count(tasks, entry);
     variants += job.variants.size();
@@ -192,7 +209,6 @@ std::vector<StudyJob> read_jobs(Reading& reading, const Subject& subject, std::u
     }
     // Planning is what finds columns that share a name.
     at_lines_of(entry, [&] { const Plan trial(Study{.subject = subject, .jobs = {job}}); });
-    resolved.items.push_back(resolved_job(entry, job, subject));
     jobs.push_back(std::move(job));
   }
   reading.resolved.add("jobs", std::move(resolved));

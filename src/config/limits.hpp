@@ -22,6 +22,8 @@ inline constexpr std::size_t name_length = 100;
 inline constexpr double task_memory_gib = 64;
 
 inline constexpr std::size_t table_bytes = std::size_t{4} << 30;
-inline constexpr std::size_t table_columns = 100'000;
+inline constexpr std::size_t series_columns = 1000;
+/// Lines above the header.
+inline constexpr std::size_t table_preamble = 1000;
 
 }  // namespace dynasweep::config::limit

@@ -45,6 +45,9 @@ class PointsReader {
 
   PointSet read() {
     const Node& study = reading_.study;
+    // A typed-in system gives its parameters' values where it declares them.
+    if (const Node* declared = study.require("system", "a study").find("parameters"))
+      read_parameters(*declared);
     if (const Node* parameters = study.find("parameters")) read_parameters(*parameters);
     if (const Node* initial = study.find("initial")) read_initial(*initial);
     resolve_defaults();

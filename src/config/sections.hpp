@@ -22,8 +22,8 @@ struct Reading {
   Node resolved;
 };
 
-/// `system` or `data`.
-Subject read_subject(Reading& reading);
+Subject read_system(Reading& reading);
+Subject read_data(Reading& reading, const Node& data);
 /// `parameters`, `initial`, `sample` and `points`.
 PointSet read_points(Reading& reading, const SystemInfo& system);
 std::vector<StudyJob> read_jobs(Reading& reading, const Subject& subject, std::uint64_t points);

@@ -40,7 +40,8 @@ LoadedStudy load_study(const std::filesystem::path& path, const Catalogue& catal
 
   Reading reading{.study = document, .catalogue = catalogue, .folder = path.parent_path()};
   Study study;
-  study.subject = read_subject(reading);
+  const Node* data = document.find("data");
+  study.subject = data != nullptr ? read_data(reading, *data) : read_system(reading);
   if (study.subject.system) study.points = read_points(reading, study.subject.system->info());
   study.jobs = read_jobs(reading, study.subject, study.points.size());
   if (const Node* seed = document.find("seed")) study.seed = read_seed(*seed);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -43,12 +44,26 @@ std::string_view without_byte_order_mark(std::string_view text) {
   return text.starts_with(mark) ? text.substr(mark.size()) : text;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
 std::string cited(std::string_view text) {
   constexpr std::size_t longest = 60;
   std::string shown(text.substr(0, longest));
   std::replace_if(
       shown.begin(), shown.end(), [](unsigned char letter) { return letter < ' '; }, ' ');
   return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+}
+
+std::string cited_list(const Words& texts) {
+  constexpr std::size_t longest = 100;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(texts.size(), longest); ++i)
+    list += (i == 0 ? "" : ", ") + cited(texts[i]);
+  return texts.size() > longest ? fmt::format("{} and {} more", list, texts.size() - longest) : list;
 }
 
 }  // namespace dynasweep::config

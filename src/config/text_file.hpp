@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/value.hpp"
 
 namespace dynasweep::config {
 
@@ -14,8 +15,10 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t max_by
                            const Location& named_at);
 
 std::string_view without_byte_order_mark(std::string_view text);
+std::string lower_case(std::string_view text);
 
 /// A user's text in quotes for a message: cut if long, and without control characters.
 std::string cited(std::string_view text);
+std::string cited_list(const Words& texts);
 
 }  // namespace dynasweep::config

@@ -10,6 +10,7 @@
 #include <yaml-cpp/emitter.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/null.h>
 #include <yaml-cpp/parser.h>
 
 #include "limits.hpp"
@@ -178,8 +179,10 @@ void emit(YAML::Emitter& out, const Node& node, std::size_t depth) {
     out << (depth > 1 || is_flat ? YAML::Flow : YAML::Block) << YAML::BeginSeq;
     for (const Node& item : node.items) emit(out, item, depth + 1);
     out << YAML::EndSeq;
-  } else {
+  } else if (node.is_scalar()) {
     out << node.text;
+  } else {
+    out << YAML::Null;
   }
 }
 
