@@ -13,11 +13,25 @@ Heading error_heading(std::string name, bool csv_only = false) {
   return {.name = std::move(name), .digits = 2, .csv_only = csv_only};
 }
 
-void put_test_error(GroupedTable& table, Numbers errors) {
-  const SampleSummary summary = summarise(std::move(errors));
-  table.put(error_heading("test_mse"), summary.median);
-  table.put({.name = "test_mse_quartiles", .title = "quartiles", .digits = 2}, summary.quartiles);
-  table.put({.name = "test_mse_ci", .title = "95% CI", .digits = 2}, summary.median_interval);
+/// Repeats on one orbit say nothing of other orbits, so the interval is over the points' medians if it can
+/// be.
+void put_test_error(GroupedTable& table, const Selection& selection, const std::string& column,
+                    RowSpan rows) {
+  const SampleSummary runs = summarise(table.values(column, rows));
+  Numbers medians;
+  for (const Rows& repeats : group_rows(selection, rows, point_axes(selection, rows))) {
+    if (const double middle = median(table.values(column, repeats)); !std::isnan(middle))
+      medians.push_back(middle);
+  }
+  Range interval = summarise(medians).median_interval;
+  if (std::isnan(interval.low)) {
+    interval = runs.median_interval;
+    if (medians.size() > 1 && !std::isnan(interval.low))
+      table.note("With fewer than six points, an interval holds for those points only.");
+  }
+  table.put(error_heading("test_mse"), runs.median);
+  table.put({.name = "test_mse_quartiles", .title = "quartiles", .digits = 2}, runs.quartiles);
+  table.put({.name = "test_mse_ci", .title = "95% CI", .digits = 2}, interval);
 }
 
 void put_standing(GroupedTable& table, const Entrant& entrant) {
@@ -36,17 +50,15 @@ void put_baselines(GroupedTable& table, const Selection& selection, const Rows& 
     Rows orbits;
     for (const Rows& alike : group_rows(selection, rows, points + Words{name}))
       orbits.push_back(alike.front());
-    Numbers errors = table.values(name, orbits);
-    if (errors.empty()) continue;
+    if (table.values(name, orbits).empty()) continue;
     table.add_row(rows).skipped_in_csv = true;
     for (const std::string& key : varying(selection, rows, table.keys())) table.put(key_heading(key), "");
     table.put(key_heading("architecture"), baseline);
-    put_test_error(table, std::move(errors));
+    put_test_error(table, selection, name, orbits);
   }
 }
 
 void explain(GroupedTable& table, const std::vector<Contest>& contests) {
-  table.note("Medians over the runs; the quartiles and the interval are those of test_mse.");
   const auto any = [&](auto holds) {
     return std::ranges::any_of(contests,
                                [&](const Contest& contest) { return std::ranges::any_of(contest, holds); });
@@ -82,6 +94,8 @@ Table comparison_table(const Selection& selection, const Words& by) {
   GroupedTable table(selection, keys,
                      fmt::format("one-step prediction, learned from data, at {}", counted(points, "point")));
 
+  table.note("Medians over the runs; the quartiles and the interval are those of test_mse.");
+
   // The published errors are read against the training error too.
   const bool shows_training = std::ranges::any_of(selection.group().jobs(), [](const StoredJob* job) {
     return std::ranges::any_of(job->variants,
@@ -101,7 +115,7 @@ Table comparison_table(const Selection& selection, const Words& by) {
       table.put_median(error_heading("train_mse", !shows_training), rows);
       table.put_median(error_heading("val_mse"), rows);
       put_standing(table, entrant);
-      put_test_error(table, table.values("test_mse", rows));
+      put_test_error(table, selection, "test_mse", rows);
       table.put_median(error_heading("persistence_mse", true), rows);
       table.put_median(error_heading("linear_mse", true), rows);
       table.put_median({.name = "forecast_time", .title = "forecast"}, rows);

@@ -216,8 +216,7 @@ Figure draw_architectures(const Scene& scene) {
 
   Figure figure({.width = 4.4,
                  .height = 0.25 + 0.36 * static_cast<double>(most_groups),
-                 .left = 0.25 + 0.068 * static_cast<double>(longest_label),
-                 .right = 0.25},
+                 .left = 0.25 + 0.068 * static_cast<double>(longest_label)},
                 1);
   figure.add_caption(fmt::format("{} of each run, with the median and quartiles{}.", metric.spec.name,
                                  baselines.empty() ? "" : "; the baselines are medians"));

@@ -17,11 +17,16 @@ constexpr double below_panel = 0.55;
 constexpr double title_height = 0.24;
 constexpr double legend_line = 0.19;
 constexpr double top_margin = 0.12;
-constexpr double letter_width = 0.072;
-constexpr double legend_sample = 0.6;
+constexpr double right_margin = 0.22;
+constexpr double stacked_gap = 0.1;
+constexpr double colour_bar_room = 0.9;
+constexpr double letter_width = 0.062;
+constexpr double legend_sample = 0.55;
 
 constexpr std::string_view panel_style =
     "unset key\n"
+    "set minussign\n"
+    "set format '%h'\n"
     "set border linewidth 0.8\n"
     "set tics out nomirror scale 0.5, 0.25\n"
     "set xtics offset 0, 0.3\n"
@@ -40,7 +45,7 @@ double tic_step(Range range, double most) {
 }
 
 std::string axis_script(std::string_view name, const Axis& axis, double most_tics) {
-  std::string script = fmt::format("set {}label {} noenhanced\n", name, gnuplot_string(axis.label));
+  std::string script = fmt::format("set {}label {}\n", name, typeset(axis.label));
   Range range = axis.range;
   if (range.low == range.high) {
     const double reach = range.low == 0 ? 1 : std::abs(range.low) / 10;
@@ -90,11 +95,30 @@ std::string panel_script(const Panel& panel, Place place, const Drawing& drawing
   return fmt::format("{}{} {}\n", script, is_solid ? "splot" : "plot", layers);
 }
 
-std::size_t legend_columns(const Words& titles, double width) {
-  std::size_t longest = 0;
-  for (const std::string& title : titles) longest = std::max(longest, title.size());
-  return std::max<std::size_t>(
-      1, static_cast<std::size_t>(width / (legend_sample + letter_width * static_cast<double>(longest))));
+/// Entries flow in centred lines. gnuplot's own key would give each the width of the longest.
+std::vector<Place> legend_places(const Words& titles, double width) {
+  std::vector<Place> places;
+  std::size_t line_start = 0;
+  const auto centre_line = [&] {
+    const double spare = width - places.back().left - places.back().width;
+    for (; line_start < places.size(); ++line_start) places[line_start].left += spare / 2;
+  };
+  Place next{0, 0.02, 0, legend_line};
+  for (const std::string& title : titles) {
+    next.width = legend_sample + letter_width * static_cast<double>(title.size());
+    if (next.left > 0 && next.left + next.width > width) {
+      centre_line();
+      next = {0, next.top + legend_line, next.width, legend_line};
+    }
+    places.push_back(next);
+    next.left += next.width;
+  }
+  if (!places.empty()) centre_line();
+  return places;
+}
+
+std::string on_screen(double left, double top, const Drawing& drawing) {
+  return fmt::format("screen {:.4f}, {:.4f}", left / drawing.width, 1 - top / drawing.height);
 }
 
 std::size_t lines_for(std::size_t items, std::size_t columns) { return (items + columns - 1) / columns; }
@@ -135,64 +159,62 @@ void Figure::add_caption(const std::string& sentence) {
   if (!sentence.empty()) add_once(drawing_.caption, sentence);
 }
 
-std::string Figure::legend_script(double height) const {
-  Words entries{"NaN notitle"};
-  for (std::size_t index = 0; index < legend_titles_.size(); ++index) {
-    entries.push_back(fmt::format("keyentry with {} title {}", legend_styles_[index],
-                                  gnuplot_string(legend_titles_[index])));
-  }
-  return fmt::format(
-      "\n# Legend\nreset\nunset border\nunset tics\n{}set key top center vertical maxrows {:.0f} Left "
-      "reverse samplen 2 spacing 1.2 noenhanced\nplot [0:1] [0:1] {}\n",
-      margins({0, 0, drawing_.width, height + 1}, drawing_), height / legend_line,
-      joined(entries, ", \\\n     "));
-}
-
 Drawing Figure::finish() {
-  const bool side_by_side =
-      std::ranges::all_of(facets_, [](const Facet& facet) { return facet.panels.size() == 1; });
-  const std::size_t most =
-      side_by_side ? facets_.size() : std::ranges::max(facets_, {}, [](const Facet& facet) {
-                                        return facet.panels.size();
-                                      }).panels.size();
+  std::size_t most = 0;
+  for (const Facet& facet : facets_) most = std::max(most, facet.panels.size());
+  const bool side_by_side = most == 1;
+  if (side_by_side) most = facets_.size();
   const std::size_t columns = lines_for(most, lines_for(most, columns_));
-  const double column_width = size_.left + size_.width + size_.right;
-  drawing_.width = static_cast<double>(columns) * column_width;
-  const double legend_height =
-      legend_line *
-      static_cast<double>(lines_for(legend_titles_.size(), legend_columns(legend_titles_, drawing_.width)));
+  const double column_width = size_.left + size_.width + right_margin;
+  drawing_.width =
+      static_cast<double>(columns) * column_width + (colour_label_.empty() ? 0 : colour_bar_room);
+  const std::vector<Place> legend = legend_places(legend_titles_, drawing_.width);
 
   // Every place first, as the script counts in fractions of the whole height.
-  std::vector<std::vector<Place>> places;
-  drawing_.height = top_margin + legend_height;
-  std::size_t slot = 0;
-  for (const Facet& facet : facets_) {
-    if (!side_by_side) slot = 0;
-    places.emplace_back();
-    for (std::size_t index = 0; index < facet.panels.size(); ++index, ++slot) {
-      if (slot % columns == 0)
-        drawing_.height +=
-            (index == 0 && !facet.title.empty() ? title_height : 0) + size_.height + below_panel;
-      places.back().push_back({static_cast<double>(slot % columns) * column_width + size_.left,
-                               drawing_.height - below_panel - size_.height, size_.width, size_.height});
+  std::vector<Place> places;
+  double top = 0;
+  drawing_.height = top_margin + (legend.empty() ? 0 : legend.back().top + legend_line);
+  for (Facet& facet : facets_) {
+    for (std::size_t index = 0; index < facet.panels.size(); ++index) {
+      const std::size_t column = (side_by_side ? places.size() : index) % columns;
+      const bool is_stacked = size_.shares_x && index + columns < facet.panels.size();
+      if (is_stacked) facet.panels[index].commands.emplace_back("unset xlabel; set format x ''");
+      if (column == 0) {
+        top = drawing_.height + (index == 0 && !facet.title.empty() ? title_height : 0);
+        drawing_.height = top + size_.height + (is_stacked ? stacked_gap : below_panel);
+      }
+      places.push_back(
+          {static_cast<double>(column) * column_width + size_.left, top, size_.width, size_.height});
+      if (!colour_label_.empty() && places.size() == columns) {
+        facet.panels[index].commands.push_back(
+            "set colorbox vertical user origin graph 1.04, graph 0 size graph 0.045, graph 1\nset cbtics "
+            "offset -0.5, 0\nset cblabel " +
+            typeset(colour_label_));
+      }
     }
   }
 
-  drawing_.script = "set multiplot\n";
-  for (std::size_t facet = 0; facet < facets_.size(); ++facet) {
-    for (std::size_t index = 0; index < places[facet].size(); ++index) {
-      const Place& place = places[facet][index];
-      drawing_.script += "\nreset\n";
-      if (index == 0 && !facets_[facet].title.empty()) {
-        drawing_.script += fmt::format("set label {} at screen {:.4f}, {:.4f} left noenhanced\n",
-                                       gnuplot_string(facets_[facet].title), place.left / drawing_.width,
-                                       1 - (place.top - title_height / 2) / drawing_.height);
+  std::string& script = drawing_.script = "set multiplot\n";
+  auto place = places.begin();
+  for (const Facet& facet : facets_) {
+    for (const Panel& panel : facet.panels) {
+      script += "\nreset\n";
+      if (&panel == facet.panels.data() && !facet.title.empty()) {
+        script += fmt::format("set label {} at {} left\n", typeset(facet.title),
+                              on_screen(place->left, place->top - title_height / 2, drawing_));
       }
-      drawing_.script += panel_script(facets_[facet].panels[index], place, drawing_);
+      script += panel_script(panel, *place++, drawing_);
     }
   }
-  if (!legend_titles_.empty()) drawing_.script += legend_script(legend_height);
-  drawing_.script += "unset multiplot\n";
+  if (!legend.empty())
+    script +=
+        "\n# Legend\nreset\nunset border\nunset tics\nset key top left Left reverse samplen 2 noenhanced\n";
+  for (std::size_t index = 0; index < legend.size(); ++index) {
+    script += fmt::format("set key at {}\nplot [0:1] [0:1] NaN notitle, keyentry with {} title {}\n",
+                          on_screen(legend[index].left, legend[index].top, drawing_), legend_styles_[index],
+                          gnuplot_string(legend_titles_[index]));
+  }
+  script += "unset multiplot\n";
   return std::move(drawing_);
 }
 

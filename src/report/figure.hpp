@@ -34,7 +34,8 @@ struct PanelSize {
   double width = 2.6;
   double height = 2.0;
   double left = 0.7;
-  double right = 0.15;
+  /// The panels of a facet share the axis at its bottom.
+  bool shares_x = false;
 };
 
 /// Lays out panels under a shared legend. Users' text is quoted here; layers and commands are gnuplot code.
@@ -50,6 +51,8 @@ class Figure {
   void add_facet(std::string title, std::vector<Panel> panels);
   /// `style` is what follows `with`. A title that is there already is ignored.
   void add_legend(const std::string& title, const std::string& style);
+  /// Once, beside the first line of panels.
+  void add_colour_bar(const std::string& label) { colour_label_ = label; }
   void add_caption(const std::string& sentence);
 
   Drawing finish();
@@ -60,13 +63,12 @@ class Figure {
     std::vector<Panel> panels;
   };
 
-  std::string legend_script(double height) const;
-
   PanelSize size_;
   std::size_t columns_;
   std::vector<Facet> facets_;
   Words legend_titles_;
   Words legend_styles_;
+  std::string colour_label_;
   Drawing drawing_;
 };
 
@@ -89,6 +91,9 @@ std::string swatch(std::string_view colour);
 double dot_size(std::size_t count);
 /// "DATA using 1:3 with STYLE", with the columns counted from 0.
 std::string layer(const std::string& data, std::size_t x, std::size_t y, const std::string& style);
+/// Text with its quotes and markup, set as in a paper: x_0 with a subscript, and sigma in Greek.
+/// Text with any unusual character stays as it is.
+std::string typeset(std::string_view text);
 /// A label among explicit tics, which gnuplot reads as a format.
 std::string tic(std::string_view label, double place);
 

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -13,6 +15,41 @@ namespace {
 
 constexpr std::array<std::string_view, series_colours> okabe_ito{"#0072b2", "#d55e00", "#009e73", "#e69f00",
                                                                  "#cc79a7", "#56b4e9", "#000000", "#f0e442"};
+
+/// One name in gnuplot's markup.
+std::string typeset_name(std::string name) {
+  static const std::map<std::string, std::string> symbols{{"alpha", "α"},
+                                                          {"beta", "β"},
+                                                          {"gamma", "γ"},
+                                                          {"delta", "δ"},
+                                                          {"epsilon", "ε"},
+                                                          {"kappa", "κ"},
+                                                          {"lambda", "λ"},
+                                                          {"mu", "μ"},
+                                                          {"nu", "ν"},
+                                                          {"rho", "ρ"},
+                                                          {"sigma", "σ"},
+                                                          {"tau", "τ"},
+                                                          {"phi", "φ"},
+                                                          {"omega", "ω"},
+                                                          {"lyapunov", "λ"},
+                                                          {"mse", "MSE"},
+                                                          {"tic", "TIC"},
+                                                          {"train_mse", "training MSE"},
+                                                          {"val_mse", "validation MSE"},
+                                                          {"test_mse", "test MSE"},
+                                                          {"max_error", "largest error"}};
+  const std::size_t end = name.find_last_not_of("0123456789");
+  std::string subscript;
+  if (end != std::string::npos && end > 0 && end + 1 < name.size() && name[end] == '_') {
+    subscript = "_{" + name.substr(end + 1) + "}";
+    name.resize(end);
+  }
+  if (symbols.contains(name)) return symbols.at(name) + subscript;
+  std::string markup;
+  for (const char letter : name) markup += letter == '_' ? "\\_" : std::string(1, letter);
+  return markup + subscript;
+}
 
 }  // namespace
 
@@ -53,6 +90,22 @@ double dot_size(std::size_t count) {
 
 std::string layer(const std::string& data, std::size_t x, std::size_t y, const std::string& style) {
   return fmt::format("{} using {}:{} with {}", data, x + 1, y + 1, style);
+}
+
+std::string typeset(std::string_view text) {
+  const auto is_in_name = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  std::string markup;
+  std::string name;
+  for (const char letter : text) {
+    if (is_in_name(letter)) {
+      name += letter;
+      continue;
+    }
+    if (std::string_view(" =,.:+-()[]").find(letter) == std::string_view::npos)
+      return gnuplot_string(text) + " noenhanced";
+    markup += typeset_name(std::exchange(name, "")) + letter;
+  }
+  return gnuplot_string(markup + typeset_name(name)) + " enhanced";
 }
 
 std::string tic(std::string_view label, double place) {

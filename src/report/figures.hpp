@@ -25,6 +25,8 @@ struct Scene {
   /// Draws a facet from one array for each set of repeats: that of the run with the lowest `score`.
   void draw_best_runs(Figure& figure, const std::string& array, const std::string& score, std::size_t most,
                       const std::function<std::vector<Panel>(const Array&, std::size_t row)>& panels) const;
+  /// For a title: " (escaped)", or nothing if the task is ok.
+  std::string fate(std::size_t row) const;
   /// For a figure in which no task had anything to show.
   [[noreturn]] void refuse_empty(const std::string& what) const;
 };

@@ -55,9 +55,8 @@ std::string terminal_of(const Drawing& drawing, const std::string& format, int d
                        drawing.width, drawing.height, font);
   }
   if (format == "svg") {
-    return fmt::format(
-        "svg size {:.0f},{:.0f} {} fontscale 1.3 linewidth 0.93 pointscale 0.9 background 'white'",
-        96 * drawing.width, 96 * drawing.height, font);
+    return fmt::format("svg size {:.0f},{:.0f} {} fontscale 1.3 linewidth 0.93 background 'white'",
+                       96 * drawing.width, 96 * drawing.height, font);
   }
   const double scale = dots_per_inch / 100.0;
   return fmt::format("pngcairo size {:.0f},{:.0f} {} fontscale {} linewidth {} pointscale {}",

@@ -168,7 +168,7 @@ std::string describe(const Selection& selection, std::size_t row, const Words& n
       parts.push_back(fmt::format("{} = {:.6g}", name, value));
     } else {
       const bool explains_itself = name == "architecture" || name == "optimisers";
-      parts.push_back((explains_itself ? "" : name + " = ") + cell_text(column.spec, value));
+      parts.push_back((explains_itself ? "" : column.spec.name + " = ") + cell_text(column.spec, value));
     }
   }
   return joined(parts);

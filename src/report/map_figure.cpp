@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 
-#include "escape.hpp"
 #include "figures.hpp"
 #include "map_layout.hpp"
 #include "words.hpp"
@@ -27,7 +26,6 @@ class Paint {
 
   bool is_label() const { return metric_.spec.type == ColumnType::label; }
   const Words& commands() const { return commands_; }
-  const Words& colour_bar() const { return colour_bar_; }
 
   double of(std::size_t row) const {
     return is_label() ? static_cast<double>(class_of(selection_, metric_, row)) : metric_.values[row];
@@ -83,15 +81,12 @@ class Paint {
     set_palette(value_colours());
     commands_.push_back(fmt::format("set cbrange [{}:{}]", range.low, range.high));
     if (is_log) commands_.insert(commands_.end(), {"set logscale cb", log_tics("cb", range, false)});
-    colour_bar_ = {"set colorbox vertical user origin graph 1.03, graph 0 size graph 0.04, graph 1",
-                   "set cbtics offset -0.5, 0",
-                   fmt::format("set cblabel {} noenhanced", gnuplot_string(metric_.spec.name))};
+    figure.add_colour_bar(metric_.spec.name);
   }
 
   const Selection& selection_;
   const Column& metric_;
   Words commands_;
-  Words colour_bar_;
 };
 
 /// The paint of each cell, line by line from the bottom.
@@ -289,11 +284,9 @@ Figure draw_map(const Scene& scene) {
   const MapLayout layout = lay_out_map(selection, scene.rows, ranked, request);
   const std::vector<Rows> facets = scene.facets(layout.facet_keys, most_facets);
   const double side = facets.size() == 1 ? 3.8 : facets.size() <= 4 ? 2.5 : 1.8;
-  Figure figure(
-      {.width = 1.12 * side, .height = side, .right = metric.spec.type == ColumnType::label ? 0.15 : 1.05},
-      facets.size() <= 4 && facets.size() != 3 ? 2
-      : facets.size() <= 9                     ? 3
-                                               : 4);
+  Figure figure({.width = 1.12 * side, .height = side}, facets.size() <= 4 && facets.size() != 3 ? 2
+                                                        : facets.size() <= 9                     ? 3
+                                                                                                 : 4);
   figure.add_caption(fmt::format("{} over {} and {}.", metric.spec.name, layout.x.name, layout.y.name));
   const std::string projection =
       layout.projected.empty() ? "" : fmt::format("projected along {}", joined(layout.projected));
@@ -302,7 +295,7 @@ Figure draw_map(const Scene& scene) {
   const Paint paint(scene, metric, figure);
   for (const Rows& rows : facets) {
     Panel panel = map_panel(scene, rows, layout, paint, figure);
-    panel.commands = panel.commands + paint.colour_bar();
+
     const std::string title = describe(selection, rows.front(), layout.facet_keys);
     figure.add_facet(title.empty() ? projection : title, {std::move(panel)});
   }

@@ -32,6 +32,26 @@ const std::vector<Sentence>& sentences() {
        "Lyapunov exponents (the largest {exponents}) come from the tangent equations, averaged from t = "
        "{transient} on. An orbit was called chaotic where its tangent grew exponentially and regular where "
        "it grew at most like a power, and was left undecided where t = {t_max} could not tell."},
+      {{"ffnn", "legendre"},
+       "At each point one orbit was integrated to t = {t_end}, with a tolerance of {tolerance}; every model "
+       "there learned that same orbit."},
+      {{"ffnn", "legendre"}, "It was sampled at {samples} even times.", "sampling", "even"},
+      {{"ffnn", "legendre"},
+       "It was sampled four times in each Dormand-Prince 5(4) step, at no more than {samples} points.",
+       "sampling",
+       "ode45"},
+      {{"ffnn", "legendre"},
+       "The series was split in time order into 70% for training, 15% for validation and 15% for testing, "
+       "and scaled by the training part alone."},
+      {{"ffnn", "legendre"}, "The models predict the increment of the state.", "target", "increment"},
+      {{"ffnn", "legendre"}, "The models predict the next state.", "target", "next"},
+      {{"ffnn"},
+       "Feed-forward networks with hidden layers {hidden} of {activation} units were trained by "
+       "Levenberg-Marquardt (recipe: {recipe}) for at most {epochs} epochs, and the weights of the best "
+       "validation epoch were kept."},
+      {{"legendre"},
+       "Products of Legendre polynomials up to a total degree of {degree} were fitted by ridge least "
+       "squares."},
       {{"lenn"},
        "The equations were solved to t = {t_end}, without data, by a Legendre network of {neurons} neurons "
        "for each variable (recipe: {recipe}). Their mean squared residual at collocation points was "
@@ -79,7 +99,10 @@ std::string fill_in(const Sentence& sentence, std::vector<Settings> variants, Wo
     open = text.replace(open, close + 1 - open, values).find('{', open + values.size());
   }
   if (variants.empty()) return "";
-  if (variants.size() < all) return fmt::format("With {} = {}: {}", sentence.setting, sentence.value, text);
+  if (variants.size() < all) {
+    text.front() = static_cast<char>(std::tolower(text.front()));
+    return fmt::format("With {} = {}, {}", sentence.setting, sentence.value, text);
+  }
   stated = stated + names + Words{sentence.setting};
   return text;
 }

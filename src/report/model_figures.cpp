@@ -142,7 +142,7 @@ Figure draw_learning(const Scene& scene) {
 }
 
 Figure draw_prediction(const Scene& scene) {
-  Figure figure({.width = 2.9, .height = 1.1}, 2);
+  Figure figure({.width = 2.9, .height = 1.1, .shares_x = true}, 2);
   const Words variables = scene.variables(figure, 6);
   figure.add_caption(
       "On the test part: the truth, the one-step prediction and the closed-loop forecast, and their errors.");

@@ -9,7 +9,7 @@
 namespace dynasweep {
 namespace {
 
-constexpr std::size_t most_orbits = 6;
+constexpr std::size_t most_orbits = 8;
 
 /// A setting's text in one row; empty if the job has none.
 std::string setting_of(const Selection& selection, std::size_t row, const std::string& name) {
@@ -79,7 +79,7 @@ Panel section_panel(const std::vector<Array>& orbits, const Words& view, Figure&
 
 Figure draw_series(const Scene& scene) {
   const bool is_single = scene.rows.size() == 1;
-  Figure figure({.width = is_single ? 5.6 : 2.8, .height = 1.05}, is_single ? 1 : 2);
+  Figure figure({.width = is_single ? 5.6 : 2.8, .height = 1.05, .shares_x = true}, is_single ? 1 : 2);
   const Words variables = scene.variables(figure, 6);
   figure.add_caption("The variables against time.");
   scene.draw_best_runs(figure, "series", "", most_orbits, [&](const Array& series, std::size_t) {
@@ -159,9 +159,10 @@ Figure draw_section(const Scene& scene) {
     std::vector<Panel> panels;
     for (const Words& view : projections(scene.request, variables, false))
       panels.push_back(section_panel(orbits, view, figure));
-    const std::string plane = plane_of(selection, rows.front());
-    figure.add_facet(title.empty() ? "section " + plane : fmt::format("{} ({})", title, plane),
-                     std::move(panels));
+    figure.add_facet(
+        fmt::format("{}{}section {}{}", title, title.empty() ? "" : ": ", plane_of(selection, rows.front()),
+                    rows.size() == 1 ? scene.fate(rows.front()) : ""),
+        std::move(panels));
     is_empty = false;
   }
   if (is_empty) scene.refuse_empty("section");

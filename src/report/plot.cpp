@@ -69,11 +69,23 @@ const FigureKind& kind_of(const PlotRequest& request) {
   return kind;
 }
 
-bool suits(const FigureKind& kind, const JobGroup& group) {
-  const bool keeps = kind.arrays.empty() || std::ranges::any_of(kind.arrays, [&](const std::string& name) {
-                       return group.keeps(name);
-                     });
-  return keeps && (kind.column.empty() || group.find(kind.column) != nullptr);
+bool stores(const StoredJob& job, const std::string& array) {
+  // An orbit job declares its events whether or not it looks for any.
+  const std::string setting = array == "section" ? "section.variable" : array == "maxima" ? array : "";
+  return contains(job.arrays, array) &&
+         (job.kind != "orbit" || setting.empty() ||
+          std::ranges::any_of(job.variants, [&](const Settings& variant) { return variant.has(setting); }));
+}
+
+/// The jobs that have what the figure needs.
+std::vector<const StoredJob*> suitable_jobs(const FigureKind& kind, const JobGroup& group) {
+  if (!kind.column.empty() && group.find(kind.column) == nullptr) return {};
+  std::vector<const StoredJob*> jobs = group.jobs();
+  std::erase_if(jobs, [&](const StoredJob* job) {
+    return !kind.arrays.empty() &&
+           std::ranges::none_of(kind.arrays, [&](const std::string& array) { return stores(*job, array); });
+  });
+  return jobs;
 }
 
 }  // namespace
@@ -87,13 +99,16 @@ const Words& figure_names() {
   return names;
 }
 
-Drawing draw(const JobGroup& group, const PlotRequest& request) {
+Drawing draw(const JobGroup& candidates, const PlotRequest& request) {
   const FigureKind& kind = kind_of(request);
-  if (!suits(kind, group)) {
-    throw UnknownColumn(fmt::format(
-        "{} needs a job that keeps the array {}{}, which {} is not", kind.name, joined(kind.arrays, " or "),
-        kind.column.empty() ? "" : " and has the column " + kind.column, group.name()));
+  const std::vector<const StoredJob*> jobs = suitable_jobs(kind, candidates);
+  if (jobs.empty()) {
+    throw UnknownColumn(fmt::format("{} needs a job that stores the array {}{}, which {} does not", kind.name,
+                                    joined(kind.arrays, " or "),
+                                    kind.column.empty() ? "" : " and the column " + kind.column,
+                                    candidates.name()));
   }
+  const JobGroup group(candidates.store(), jobs);
   const Selection selection(
       group, request.where,
       group.inputs() + request.metrics + request.y + request.by + Words{request.x, main_result(group)});
@@ -113,13 +128,14 @@ Drawing draw(const ResultStore& store, const PlotRequest& request) {
       comparable_jobs(store, follows_task ? store.task(request.task).kind : request.job);
   std::ranges::stable_sort(groups, {}, [&](const JobGroup& group) {
     const bool borrows = !request.metrics.empty() && group.find(request.metrics.front()) == nullptr;
-    return std::tuple(!suits(kind, group), borrows, index_of(kind.favoured, group.kind()));
+    return std::tuple(suitable_jobs(kind, group).empty(), borrows, index_of(kind.favoured, group.kind()));
   });
   Words causes;
   for (const JobGroup& group : groups) {
     try {
       Drawing drawing = draw(group, request);
-      drawing.caption.front().insert(0, group.name() + ": ");
+      drawing.caption.insert(drawing.caption.begin(),
+                             JobGroup(store, suitable_jobs(kind, group)).name() + ":");
       return drawing;
     } catch (const UnknownColumn& error) {
       causes.emplace_back(error.what());

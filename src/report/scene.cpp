@@ -45,21 +45,22 @@ void Scene::draw_best_runs(Figure& figure, const std::string& array, const std::
   for (const Rows& runs : facets(keys, most)) {
     const std::size_t row = score.empty() ? runs.front() : lowest_row(selection.column(score), runs);
     const Array values = selection.array(row, array);
-    std::string title = describe(selection, row, keys);
+    const std::string title = describe(selection, row, keys);
     if (values.rows() == 0) {
       figure.add_caption(fmt::format("No {} at {}.", array, title));
       continue;
     }
     if (runs.size() > 1)
       figure.add_caption(fmt::format("Of the repeats, the one with the lowest {}.", score));
-    if (selection.status(row) != Status::ok) {
-      title += fmt::format("{}({})", title.empty() ? "" : " ",
-                           status_names()[static_cast<std::size_t>(selection.status(row))]);
-    }
-    figure.add_facet(title, panels(values, row));
+    figure.add_facet(title + fate(row), panels(values, row));
     is_empty = false;
   }
   if (is_empty) refuse_empty(array);
+}
+
+std::string Scene::fate(std::size_t row) const {
+  const Status status = selection.status(row);
+  return status == Status::ok ? "" : fmt::format(" ({})", status_names()[static_cast<std::size_t>(status)]);
 }
 
 void Scene::refuse_empty(const std::string& what) const {

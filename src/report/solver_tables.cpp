@@ -38,13 +38,14 @@ double tidy_time(double time) { return *parse_number(fmt::format("{:.12g}", time
 
 Table solver_table(const Selection& selection, const Words& by) {
   const Rows all = selection.all_rows();
-  const Words keys =
-      united(united(by, by.empty() ? scenario_keys(selection, all) : variant_keys(selection, all)),
-             {"optimisers", "neurons"});
+  const Words keys = united(
+      united(by, by.empty() ? scenario_keys(selection, all) : variant_keys(selection, all)), {"optimisers"});
   const std::size_t points = group_rows(selection, all, point_axes(selection, all)).size();
-  GroupedTable table(
-      selection, keys,
-      fmt::format("solutions found from the equations, without data, at {}", counted(points, "point")));
+  const Numbers neurons = levels_of(selection.column("neurons"), all);
+  GroupedTable table(selection, keys,
+                     fmt::format("the equations solved without data{}, at {}",
+                                 neurons.size() == 1 ? fmt::format(" by {} neurons", neurons.front()) : "",
+                                 counted(points, "point")));
   for (const Rows& rows : table.groups()) {
     table.add_row(rows);
     table.put_tally(rows);

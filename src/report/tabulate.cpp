@@ -134,7 +134,11 @@ std::vector<Table> tables_of(const JobGroup& group, TableRequest request) {
     return tables;
   }
   if (lists_tasks) return {tasks_table(selection, headline_results(group))};
-  return metric_tables(selection, request, or_else(group.names({ColumnRole::result}), {"seconds"}));
+  Words results = group.names({ColumnRole::result});
+  std::erase_if(results, [&](const std::string& name) {
+    return values_of(selection.column(name), selection.all_rows()).empty();
+  });
+  return metric_tables(selection, request, or_else(results, {"seconds"}));
 }
 
 Tabulation tabulate(const ResultStore& store, const TableRequest& request) {
