@@ -93,7 +93,8 @@ TEST(RegimeJob, AnEscapeIsAVerdict) {
                          .at(0);
   EXPECT_EQ(row.text("regime"), "escaped");
   EXPECT_EQ(row.text("status"), "ok");
-  EXPECT_NEAR(row.number("escape_time"), 2000, 300);
+  EXPECT_LT(row.number("escape_time"), 1000);
+  EXPECT_NEAR(std::max(std::abs(row.number("x_end")), std::abs(row.number("p_end"))), 20, 1e-5);
 }
 
 TEST(OrbitJob, StoresTheSeriesAndCountsEventsBeyondTheirRoom) {
