@@ -7,8 +7,18 @@ dynasweep_module(equations
     ${light_sources}
     derivatives.cpp
     graph.cpp
-    machine.cpp
+    interpreter.cpp
+    native_code.cpp
     typed_system.cpp
   USES
     dynamics
   PRIVATE Boost::headers)
+
+find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h)
+if(XBYAK_INCLUDE_DIR)
+  target_include_directories(dynasweep_equations SYSTEM PRIVATE ${XBYAK_INCLUDE_DIR})
+  target_compile_definitions(dynasweep_equations PRIVATE DYNASWEEP_HAS_XBYAK)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  message(WARNING "Xbyak was not found, so typed-in equations will be interpreted, which is slower. "
+                  "Install libxbyak-dev (Debian, Ubuntu) or xbyak (conda-forge).")
+endif()

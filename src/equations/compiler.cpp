@@ -17,6 +17,10 @@ struct Operation {
   std::optional<NodeId> node;
 };
 
+Operation emit(NodeId id, std::size_t position) {
+  return {{.code = Code::emit, .position = static_cast<std::uint32_t>(position)}, {id}};
+}
+
 /// Chooses the instruction that computes a node.
 class Selector {
  public:
@@ -39,14 +43,6 @@ class Selector {
     Operation operation = select(graph_[id]);
     operation.node = id;
     return operation;
-  }
-
-  Operation emit(NodeId id, std::size_t position) const {
-    const GraphNode node = graph_[id];
-    const bool negates = node.op == Op::negate && !node.is_constant();
-    return {
-        {.code = negates ? Code::emit_negated : Code::emit, .position = static_cast<std::uint32_t>(position)},
-        {negates ? node.a : id}};
   }
 
   /// Where a tangent's values start, as its instructions count.
@@ -135,7 +131,7 @@ class Schedule {
   void hoist(std::span<const NodeId> roots, std::vector<Operation>& head) {
     std::vector<Operation> tail;
     Schedule trial = *this;
-    for (const NodeId root : roots) trial.add(selector_.emit(root, 0), tail);
+    for (const NodeId root : roots) trial.add(emit(root, 0), tail);
     for (Operation& operation : tail) {
       if (operation.node && graph_[*operation.node].varies != Varies::with_tangent)
         add(std::move(operation), head);
@@ -199,6 +195,7 @@ std::size_t assign_slots(std::vector<Operation>& operations, std::vector<std::si
     if (!operation.node || last_read[*operation.node] == 0) continue;
     if (free.empty()) free.push_back(slots++);
     operation.instruction.stores = true;
+    operation.instruction.last_read = last_read[*operation.node];
     operation.instruction.target = slot_of[*operation.node] = free.back();
     free.pop_back();
   }
@@ -218,10 +215,10 @@ Program compile(Graph& graph, const Results& results, ConstantTable& constants) 
   Schedule schedule(graph, selector);
   std::vector<Operation> operations;
   const auto add_tangent_slope = [&](std::size_t i) {
-    schedule.add(selector.emit(results.tangent_slopes[i], selector.tangent_start() + i), operations);
+    schedule.add(emit(results.tangent_slopes[i], selector.tangent_start() + i), operations);
   };
   for (std::size_t i = 0; i < results.slopes.size(); ++i) {
-    schedule.add(selector.emit(results.slopes[i], i), operations);
+    schedule.add(emit(results.slopes[i], i), operations);
     // Right after its slope, a derivative frees the slots that the two share.
     if (!results.repeated && !results.tangent_slopes.empty()) add_tangent_slope(i);
   }

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "graph.hpp"
-#include "machine.hpp"
+#include "program.hpp"
 
 namespace dynasweep::equations {
 

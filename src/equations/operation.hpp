@@ -20,6 +20,8 @@ enum class Op : std::uint8_t {
 };
 // clang-format on
 
+inline constexpr std::size_t op_count = static_cast<std::size_t>(Op::max) + 1;
+
 constexpr std::size_t operand_count(Op op) { return op < Op::negate ? 0 : op < Op::add ? 1 : 2; }
 
 /// For the functions that have no vector form.

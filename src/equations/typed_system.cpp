@@ -5,6 +5,7 @@
 #include "compiler.hpp"
 #include "derivatives.hpp"
 #include "limits.hpp"
+#include "machine.hpp"
 #include "model.hpp"
 
 namespace dynasweep {
@@ -26,40 +27,48 @@ NodeIds simplify(const Model& model, Graph& graph) {
   return slopes;
 }
 
+std::unique_ptr<const Machine> make_machine(const Program& program, Execution execution) {
+  std::unique_ptr<const Machine> native =
+      execution == Execution::fastest ? make_native_code(program) : nullptr;
+  return native ? std::move(native) : make_interpreter(program);
+}
+
 /// A way to evaluate the slopes with their tangents.
 struct Method {
-  Machine machine;
+  std::unique_ptr<const Machine> machine;
   std::size_t head_cost;
   std::size_t tail_cost;
 
-  explicit Method(const Program& program)
-      : machine(program), head_cost(program.head.size()), tail_cost(program.tail.size()) {}
+  Method(const Program& program, Execution execution)
+      : machine(make_machine(program, execution)),
+        head_cost(program.head.size()),
+        tail_cost(program.tail.size()) {}
   std::size_t cost(std::size_t tangents) const { return head_cost + tangents * tail_cost; }
 };
 
 const Machine& cheapest(const std::vector<Method>& methods, std::size_t tangents) {
-  return std::min_element(
-             methods.begin(), methods.end(),
-             [&](const Method& a, const Method& b) { return a.cost(tangents) < b.cost(tangents); })
-      ->machine;
+  return *std::min_element(methods.begin(), methods.end(), [&](const Method& a, const Method& b) {
+            return a.cost(tangents) < b.cost(tangents);
+          })->machine;
 }
 
 class TypedSystem final : public System {
  public:
-  explicit TypedSystem(const Model& model) : info_(model.info), as_typed_(model.graph, model.slopes) {
+  TypedSystem(const Model& model, Execution execution)
+      : info_(model.info), as_typed_(model.graph, model.slopes) {
     Graph graph;
     ConstantTable constants;
     const NodeIds slopes = simplify(model, graph);
     const std::size_t most_jacobian_nodes = std::min<std::size_t>(50 * graph.size(), limit::operations / 8);
-    methods_[0].emplace_back(compile(graph, {slopes}, constants));
+    methods_[0].emplace_back(compile(graph, {slopes}, constants), execution);
 
     const auto add_methods = [&](const NodeIds& tangent_slopes) {
-      methods_[1].emplace_back(compile(graph, {slopes, tangent_slopes}, constants));
-      methods_[2].emplace_back(compile(graph, {slopes, tangent_slopes, true}, constants));
+      methods_[1].emplace_back(compile(graph, {slopes, tangent_slopes}, constants), execution);
+      methods_[2].emplace_back(compile(graph, {slopes, tangent_slopes, true}, constants), execution);
     };
     add_methods(directional_derivative(graph, slopes));
     const NodeId trace = jacobian_trace(graph, slopes);
-    divergence_.emplace(compile(graph, {{&trace, 1}}, constants));
+    divergence_ = make_machine(compile(graph, {{&trace, 1}}, constants), execution);
     if (const std::optional<NodeIds> product = jacobian_product(graph, slopes, most_jacobian_nodes)) {
       add_methods(*product);
     }
@@ -68,7 +77,7 @@ class TypedSystem final : public System {
 
   const SystemInfo& info() const override { return info_; }
   std::size_t constant_count() const override { return constants_.result_count(); }
-  std::size_t preferred_packs() const override { return group_packs; }
+  std::size_t preferred_packs() const override { return divergence_->preferred_packs(); }
 
   void prepare(std::span<const double> parameters, std::span<double> constants) const override {
     constants_.evaluate<double>(parameters, 0, {}, constants);
@@ -97,13 +106,13 @@ class TypedSystem final : public System {
   ScalarProgram constants_;
   /// For no tangent, one, and several.
   std::array<std::vector<Method>, 3> methods_;
-  std::optional<Machine> divergence_;
+  std::unique_ptr<const Machine> divergence_;
 };
 
 }  // namespace
 
-std::shared_ptr<const System> make_typed_system(SystemText text) {
-  return std::make_shared<const TypedSystem>(read_model(std::move(text)));
+std::shared_ptr<const System> make_typed_system(SystemText text, Execution execution) {
+  return std::make_shared<const TypedSystem>(read_model(std::move(text)), execution);
 }
 
 }  // namespace dynasweep

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <cstring>
 #include <functional>
 #include <random>
 #include <sstream>
@@ -68,6 +69,14 @@ const std::vector<Pattern> functions{
     {"floor({0} + 0.11)", [](Real u, Real) { return std::floor(u + 0.11L); }}};
 // clang-format on
 
+Expression combine(Pattern pattern, const Expression& u, const Expression& v) {
+  return {fmt::format(fmt::runtime(pattern.text), u.text, v.text),
+          [pattern,
+           operands = std::make_shared<std::array<Expression, 2>>(std::array{u, v})](const Values& values) {
+            return pattern.value((*operands)[0].value(values), (*operands)[1].value(values));
+          }};
+}
+
 class RandomSystems : public testing::Test {
  protected:
   template <class T>
@@ -88,20 +97,18 @@ class RandomSystems : public testing::Test {
     }
     const Pattern pattern = pick(random_() % 3 == 0 ? functions : arithmetic);
     const Expression u = draw(depth - 1);
-    const Expression v = draw(depth - 1);
-    Expression result{fmt::format(fmt::runtime(pattern.text), u.text, v.text),
-                      [=](const Values& values) { return pattern.value(u.value(values), v.value(values)); }};
+    const Expression result = combine(pattern, u, draw(depth - 1));
     if (depth <= 2) earlier_.push_back(result);
     return result;
   }
 
-  std::shared_ptr<const System> draw_system() {
+  SystemText draw_system() {
     earlier_.clear();
     slopes_.clear();
     SystemText text{.parameters = {{"a"}, {"b"}}};
     for (std::size_t i = 0; i < dimension; ++i)
       text.equations.push_back({names[i], slopes_.emplace_back(draw(4)).text});
-    return make_typed_system(text);
+    return text;
   }
 
   /// The derivative of a slope along a direction, by central differences.
@@ -116,8 +123,8 @@ class RandomSystems : public testing::Test {
     return (slopes_[slope].value(ahead) - slopes_[slope].value(behind)) / (2 * h);
   }
 
-  /// Fills every lane at random, and checks one lane of each pack.
-  void check_lanes(const System& system, std::size_t packs, std::size_t tangents) {
+  /// Fills every lane at random, and checks one lane of each pack. The twin must give the same bits in all.
+  void check_lanes(const System& system, const System& twin, std::size_t packs, std::size_t tangents) {
     const std::size_t width = dimension * (1 + tangents);
     const std::size_t count = system.constant_count();
     std::vector<Pack> values(packs * width), constants(packs * count), time(packs), scale(packs);
@@ -140,6 +147,9 @@ class RandomSystems : public testing::Test {
     std::vector<Pack> results(values.size()), traces(packs);
     system.evaluate(input, results.data());
     system.divergence(input, traces.data());
+    std::vector<Pack> twins(results.size());
+    twin.evaluate(input, twins.data());
+    EXPECT_EQ(std::memcmp(twins.data(), results.data(), results.size() * sizeof(Pack)), 0);
 
     for (std::size_t pack = 0; pack < packs; ++pack) {
       const std::size_t lane = random_() % pack_width;
@@ -165,23 +175,46 @@ class RandomSystems : public testing::Test {
   }
 
   std::vector<Expression> slopes_;
+  std::mt19937 random_{3};
 
  private:
-  std::mt19937 random_{3};
   std::vector<Expression> earlier_;
 };
 
 TEST_F(RandomSystems, MatchAPlainEvaluatorAndFiniteDifferences) {
   for (std::size_t trial = 0; trial < 400 && !HasFailure(); ++trial) {
-    const auto system = draw_system();
+    const SystemText text = draw_system();
+    auto system = make_typed_system(text, Execution::fastest);
+    auto twin = make_typed_system(text, Execution::interpreted);
+    if (trial % 2 == 0) std::swap(system, twin);
     SCOPED_TRACE(system->info().equations);
-    for (const std::size_t tangents : {0U, 1U, 2U, 5U}) check_lanes(*system, 1 + trial % 9, tangents);
+    for (const std::size_t tangents : {0U, 1U, 2U, 5U}) check_lanes(*system, *twin, 1 + trial % 9, tangents);
+  }
+}
+
+TEST_F(RandomSystems, MayHoldMoreValuesThanThereAreRegisters) {
+  for (int trial = 0; trial < 10; ++trial) {
+    // Every slope sums the same products with other signs, so all of them stay alive until the last.
+    SystemText text{.parameters = {{"a"}, {"b"}}};
+    std::vector<Expression> terms;
+    for (int k = 0; k < 60; ++k)
+      terms.push_back(combine(pick(arithmetic), draw(0), combine(pick(arithmetic), draw(0), draw(0))));
+    slopes_.clear();
+    for (std::size_t i = 0; i < dimension; ++i) {
+      Expression slope = draw(0);
+      for (const Expression& term : terms)
+        slope = combine(arithmetic[random_() % 2], slope, combine(arithmetic[3], term, draw(0)));
+      text.equations.push_back({names[i], slopes_.emplace_back(slope).text});
+    }
+    for (const std::size_t tangents : {0U, 1U, 3U}) {
+      check_lanes(*make_typed_system(text), *make_typed_system(text, Execution::interpreted), 2, tangents);
+    }
   }
 }
 
 TEST_F(RandomSystems, TheirSpellingMeansTheSame) {
   for (int trial = 0; trial < 300 && !HasFailure(); ++trial) {
-    const std::string spelling = draw_system()->info().equations;
+    const std::string spelling = make_typed_system(draw_system())->info().equations;
     SCOPED_TRACE(spelling);
     SystemText text{.parameters = {{"a"}, {"b"}}};
     std::istringstream lines(spelling);

@@ -23,8 +23,12 @@ struct SystemText {
   std::vector<Formula> equations;
 };
 
+/// The fastest is machine code where that can be generated, and the interpreter elsewhere. Results are the
+/// same.
+enum class Execution { fastest, interpreted };
+
 /// Throws a FormulaError. The system lists its parameters alphabetically and its equations in one spelling,
 /// so that neither the order of parameters and terms nor spacing changes a task's id.
-std::shared_ptr<const System> make_typed_system(SystemText text);
+std::shared_ptr<const System> make_typed_system(SystemText text, Execution execution = Execution::fastest);
 
 }  // namespace dynasweep

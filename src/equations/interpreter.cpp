@@ -1,11 +1,16 @@
-#include "machine.hpp"
+// Each instruction works on a group of packs, to spread the cost of finding it. The accumulator is a set of
+// SIMD registers, and the slots are in memory.
 
 #include <algorithm>
 #include <utility>
 
+#include "machine.hpp"
+
 namespace dynasweep::equations {
 namespace {
 
+/// Enough to hide the latency of a chain of multiply-adds, and few enough for the integrator to stay in L1.
+constexpr std::size_t group_packs = 4;
 using Group = std::array<Pack, group_packs>;
 
 /// What only loads, results and functions need.
@@ -21,6 +26,8 @@ struct Frame {
   std::size_t live;
 };
 
+struct Step;
+
 template <std::size_t>
 using PackFor = Pack;
 
@@ -31,31 +38,26 @@ struct Handlers;
 
 template <std::size_t... pack>
 struct Handlers<std::index_sequence<pack...>> {
-  using Handler = void (*)(const Machine::Step* step, char* slots, const char* constants, std::size_t stride,
+  using Handler = void (*)(const Step* step, char* slots, const char* constants, std::size_t stride,
                            Frame& frame, PackFor<pack>... accumulator);
 
   template <Code code, Place a, Place b, Place c, bool stores>
-  static void execute(const Machine::Step* step, char* slots, const char* constants, std::size_t stride,
-                      Frame& frame, PackFor<pack>... accumulator);
+  static void execute(const Step* step, char* slots, const char* constants, std::size_t stride, Frame& frame,
+                      PackFor<pack>... accumulator);
 
-  static void start(const Machine::Step* step, char* slots, const char* constants, std::size_t stride,
-                    Frame& frame);
+  static void start(const Step* step, char* slots, const char* constants, std::size_t stride, Frame& frame);
 };
 using GroupHandlers = Handlers<std::make_index_sequence<group_packs>>;
 using Handler = GroupHandlers::Handler;
 
-}  // namespace
-
 /// An instruction with its indices turned into offsets in bytes.
-struct Machine::Step {
+struct Step {
   Handler handler;
   std::array<std::uint32_t, 3> operands;
   std::uint32_t target;
   std::uint32_t position;
   Op function;
 };
-
-namespace {
 
 /// Where calls do not become jumps, as in a debug build, returning this often bounds the stack.
 constexpr std::size_t steps_per_run = 256;
@@ -87,8 +89,8 @@ Pack fetch(std::size_t pack, Pack accumulator, const char* slot, const char* con
 
 template <std::size_t... pack>
 template <Code code, Place a, Place b, Place c, bool stores>
-void Handlers<std::index_sequence<pack...>>::execute(const Machine::Step* step, char* slots,
-                                                     const char* constants, std::size_t stride, Frame& frame,
+void Handlers<std::index_sequence<pack...>>::execute(const Step* step, char* slots, const char* constants,
+                                                     std::size_t stride, Frame& frame,
                                                      PackFor<pack>... accumulator) {
   const auto operand = [&]<Place place>(std::size_t which, std::size_t index, Pack held) {
     const std::size_t offset = step->operands[which];
@@ -101,10 +103,10 @@ void Handlers<std::index_sequence<pack...>>::execute(const Machine::Step* step, 
     ((accumulator = frame.values[pack][step->position]), ...);
   } else if constexpr (code == Code::load_time) {
     ((accumulator = frame.time[pack]), ...);
-  } else if constexpr (code == Code::emit || code == Code::emit_negated) {
+  } else if constexpr (code == Code::emit) {
     const std::size_t position = step->position;
     const Group scaled{operand.template operator()<a>(0, pack, accumulator) * frame.scale[pack]...};
-    ((frame.results[pack][position] = code == Code::emit ? scaled[pack] : -scaled[pack]), ...);
+    ((frame.results[pack][position] = scaled[pack]), ...);
   } else if constexpr (code == Code::function) {
     frame.accumulator = {operand.template operator()<a>(0, pack, accumulator)...};
     frame.second = {operand.template operator()<b>(1, pack, accumulator)...};
@@ -124,15 +126,15 @@ void Handlers<std::index_sequence<pack...>>::execute(const Machine::Step* step, 
 }
 
 template <std::size_t... pack>
-void Handlers<std::index_sequence<pack...>>::start(const Machine::Step* step, char* slots,
-                                                   const char* constants, std::size_t stride, Frame& frame) {
+void Handlers<std::index_sequence<pack...>>::start(const Step* step, char* slots, const char* constants,
+                                                   std::size_t stride, Frame& frame) {
   step->handler(step, slots, constants, stride, frame, frame.accumulator[pack]...);
 }
 
 constexpr std::size_t operands_of(Code code) {
   if (code <= Code::divide || code == Code::function) return 2;
   if (code <= Code::subtract_product) return 3;
-  return code == Code::emit || code == Code::emit_negated ? 1 : 0;
+  return code == Code::emit ? 1 : 0;
 }
 
 constexpr bool commutes(Code code) {
@@ -170,7 +172,7 @@ Handler handler_for(const Instruction& instruction, std::index_sequence<codes...
   return selectors[static_cast<std::size_t>(instruction.code)](instruction);
 }
 
-Machine::Step step_for(Instruction instruction) {
+Step step_for(Instruction instruction) {
   auto& operands = instruction.operands;
   if (commutes(instruction.code) && operands[0].place > operands[1].place)
     std::swap(operands[0], operands[1]);
@@ -185,8 +187,8 @@ Machine::Step step_for(Instruction instruction) {
           instruction.function};
 }
 
-std::vector<Machine::Step> steps_for(const std::vector<Instruction>& instructions) {
-  std::vector<Machine::Step> steps;
+std::vector<Step> steps_for(const std::vector<Instruction>& instructions) {
+  std::vector<Step> steps;
   for (const Instruction& instruction : instructions) {
     steps.push_back(step_for(instruction));
     if ((steps.size() + 1) % steps_per_run == 0 || &instruction == &instructions.back()) {
@@ -196,23 +198,29 @@ std::vector<Machine::Step> steps_for(const std::vector<Instruction>& instruction
   return steps;
 }
 
-void run_steps(const std::vector<Machine::Step>& steps, Pack* slots, const Pack* constants,
-               std::size_t stride, Frame& frame) {
+void run_steps(const std::vector<Step>& steps, Pack* slots, const Pack* constants, std::size_t stride,
+               Frame& frame) {
   for (std::size_t first = 0; first < steps.size(); first += steps_per_run) {
     GroupHandlers::start(&steps[first], reinterpret_cast<char*>(slots),
                          reinterpret_cast<const char*>(constants), stride * sizeof(Pack), frame);
   }
 }
 
-}  // namespace
+class Interpreter final : public Machine {
+ public:
+  explicit Interpreter(const Program& program)
+      : head_(steps_for(program.head)), tail_(steps_for(program.tail)), slots_(program.slots) {}
 
-Machine::Machine(const Program& program)
-    : head_(steps_for(program.head)), tail_(steps_for(program.tail)), slots_(program.slots) {}
-Machine::Machine(Machine&&) noexcept = default;
-Machine& Machine::operator=(Machine&&) noexcept = default;
-Machine::~Machine() = default;
+  void run(const LaneInput& input, const Shape& shape, Pack* results) const override;
+  std::size_t preferred_packs() const override { return group_packs; }
 
-void Machine::run(const LaneInput& input, const Shape& shape, Pack* results) const {
+ private:
+  std::vector<Step> head_;
+  std::vector<Step> tail_;
+  std::size_t slots_;
+};
+
+void Interpreter::run(const LaneInput& input, const Shape& shape, Pack* results) const {
   thread_local std::vector<Pack> scratch;
   const std::size_t needed = (slots_ + shape.constants) * group_packs;
   if (scratch.size() < needed) scratch.resize(needed);
@@ -226,8 +234,8 @@ void Machine::run(const LaneInput& input, const Shape& shape, Pack* results) con
       frame.accumulator[pack] = Pack{};
       frame.scale[pack] = input.scale != nullptr ? input.scale[source] : broadcast(1);
       frame.time[pack] = input.time != nullptr ? input.time[source] : Pack{};
-      frame.values[pack] = input.values + source * shape.dimension * (1 + input.tangents);
-      frame.results[pack] = results + source * shape.results_per_pack;
+      frame.values[pack] = input.values + source * shape.variables * (1 + input.tangents);
+      frame.results[pack] = results + source * shape.results;
     }
     const Pack* constants = input.constants + first * input.constants_stride;
     std::size_t stride = frame.live == 1 ? 0 : input.constants_stride;
@@ -244,11 +252,17 @@ void Machine::run(const LaneInput& input, const Shape& shape, Pack* results) con
 
     run_steps(head_, slots, constants, stride, frame);
     for (std::size_t tangent = 0; !tail_.empty() && tangent < input.tangents; ++tangent) {
-      for (const Pack*& values : frame.values) values += shape.dimension;
-      for (Pack*& slopes : frame.results) slopes += shape.dimension;
+      for (const Pack*& values : frame.values) values += shape.variables;
+      for (Pack*& slopes : frame.results) slopes += shape.variables;
       run_steps(tail_, slots, constants, stride, frame);
     }
   }
+}
+
+}  // namespace
+
+std::unique_ptr<const Machine> make_interpreter(const Program& program) {
+  return std::make_unique<Interpreter>(program);
 }
 
 }  // namespace dynasweep::equations
