@@ -2,11 +2,16 @@ find_package(CLI11 REQUIRED)
 
 dynasweep_module(cli
   SOURCES
+    assessment.cpp
+    check.cpp
     command_line.cpp
     commands.cpp
     list.cpp
+    merge.cpp
     progress_display.cpp
     run.cpp
+    status.cpp
+    submit.cpp
     export.cpp
     plot.cpp
     report.cpp

@@ -1,20 +1,19 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "dynasweep/archive/disk.hpp"
 #include "dynasweep/archive/lock.hpp"
 #include "dynasweep/archive/prepare.hpp"
 #include "dynasweep/cluster/dispatch.hpp"
 #include "dynasweep/cluster/duration.hpp"
+#include "dynasweep/cluster/estimate.hpp"
 #include "dynasweep/cluster/signals.hpp"
 #include "dynasweep/config/study_file.hpp"
+#include "dynasweep/core/text.hpp"
 #include "progress_display.hpp"
 
 namespace dynasweep::cli {
 namespace {
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 /// One rank's part in a run.
 class Run {
@@ -25,6 +24,8 @@ class Run {
     LoadedStudy loaded = load_study(study, catalogue);
     plan_.emplace(std::move(loaded.study));
     for (const std::string& notice : loaded.notices) say(notice);
+    require_memory(*plan_, study);
+    require_folder(archive_);
   }
 
   ExitCode complete(Verify verify, StopFlag& stop) {
@@ -126,6 +127,8 @@ class RunCommand final : public Command {
     arguments.optional("--time-limit", time_limit_,
                        "Stop cleanly after this long, as in 90s, 45m, 2h or 01:30:00");
     arguments.flag("--verify", verify_, "Check every stored array, and recompute what is damaged");
+    arguments.flag("--dry-run", dry_run_,
+                   "Only start the ranks and read the study on each, to try a launcher");
   }
 
   ExitCode run(const Catalogue& catalogue) override {
@@ -135,9 +138,14 @@ class RunCommand final : public Command {
     try {
       Run run(world, archive_);
       world.together([&] {
-        if (!time_limit_.empty()) stop_after(parse_duration(time_limit_, "--time-limit") - watch.seconds());
+        if (!time_limit_.empty())
+          stop_after(parse_duration(time_limit_, "--time-limit", BareNumber::seconds) - watch.seconds());
         run.load(study_, catalogue);
       });
+      if (dry_run_) {
+        if (world.is_master()) fmt::print("ranks ready: {}\n", world.size());
+        return exit_complete;
+      }
       return run.complete(verify_ ? Verify::rows_and_arrays : Verify::rows, stop);
     } catch (const ReportedFailure& failure) {
       // A launcher passes on any rank's code, and may print a line for each.
@@ -150,6 +158,7 @@ class RunCommand final : public Command {
   std::string archive_;
   std::string time_limit_;
   bool verify_ = false;
+  bool dry_run_ = false;
 };
 
 }  // namespace

@@ -39,10 +39,9 @@ std::optional<Pieces> pieces_of(std::string_view text) {
 }
 
 /// The seconds that each number counts, or fewer of them than there are numbers if the marks make no sense.
-std::vector<double> units_of(const std::vector<std::string>& marks) {
+std::vector<double> units_of(const std::vector<std::string>& marks, BareNumber bare) {
   using Marks = std::vector<std::string>;
   static const std::map<Marks, std::vector<double>> slurm_forms{
-      {Marks{""}, {minute}},
       {Marks{":", ""}, {minute, 1}},
       {Marks{":", ":", ""}, {hour, minute, 1}},
       {Marks{"-", ""}, {day, hour}},
@@ -50,6 +49,7 @@ std::vector<double> units_of(const std::vector<std::string>& marks) {
       {Marks{"-", ":", ":", ""}, {day, hour, minute, 1}}};
   static const std::map<std::string, double> named{
       {"s", 1}, {"m", minute}, {"min", minute}, {"h", hour}, {"d", day}};
+  if (marks == Marks{""}) return {static_cast<double>(bare)};
   if (slurm_forms.contains(marks)) return slurm_forms.at(marks);
   std::vector<double> units;
   for (const std::string& mark : marks) {
@@ -60,9 +60,9 @@ std::vector<double> units_of(const std::vector<std::string>& marks) {
 
 }  // namespace
 
-double parse_duration(std::string_view text, std::string_view option) {
+double parse_duration(std::string_view text, std::string_view option, BareNumber bare) {
   const Pieces pieces = pieces_of(text).value_or(Pieces{});
-  const std::vector<double> units = units_of(pieces.marks);
+  const std::vector<double> units = units_of(pieces.marks, bare);
   double seconds = 0;
   for (std::size_t index = 0; index < units.size(); ++index) seconds += units[index] * pieces.numbers[index];
   if (units.size() == pieces.numbers.size() && seconds > 0 && seconds < 1e4 * day) return seconds;

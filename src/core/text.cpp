@@ -45,6 +45,10 @@ std::optional<double> parse_number(std::string_view text) {
 
 std::string format_number(double value) { return fmt::format("{}", value); }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string suggestion(std::string_view unknown, std::span<const std::string> known) {
   constexpr std::size_t longest_name = 64;
   constexpr std::size_t most_listed = 24;

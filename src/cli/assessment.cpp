@@ -1,0 +1,68 @@
+#include "assessment.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "dynasweep/archive/disk.hpp"
+#include "dynasweep/archive/reader.hpp"
+#include "dynasweep/cluster/duration.hpp"
+#include "dynasweep/config/study_file.hpp"
+#include "dynasweep/core/error.hpp"
+
+namespace dynasweep::cli {
+namespace {
+
+Plan load_plan(const std::string& study, const Catalogue& catalogue) {
+  LoadedStudy loaded = load_study(study, catalogue);
+  for (const std::string& notice : loaded.notices) fmt::print(stderr, "{}\n", notice);
+  Plan plan(std::move(loaded.study));
+  require_memory(plan, study);
+  return plan;
+}
+
+}  // namespace
+
+Assessment::Assessment(const std::string& study, const Catalogue& catalogue)
+    : study_(study), plan_(load_plan(study, catalogue)), costs_(estimate_costs(plan_)) {}
+
+double Assessment::core_seconds() const {
+  double seconds = 0;
+  for (const BlockCost& cost : costs_) seconds += cost.seconds;
+  return seconds;
+}
+
+double Assessment::longest_seconds() const {
+  double seconds = 0;
+  for (const BlockCost& cost : costs_) seconds = std::max(seconds, cost.longest_seconds);
+  return seconds;
+}
+
+void Assessment::require_time(double limit_seconds) const {
+  // The rest is for starting, for stopping, and for the error of the estimate.
+  constexpr double usable_part = 0.75;
+  for (std::size_t index = 0; index < costs_.size(); ++index) {
+    const double seconds = costs_[index].longest_seconds;
+    if (seconds <= usable_part * limit_seconds || seconds < longest_seconds()) continue;
+    throw InputError(
+        {study_}, fmt::format("a task of job '{}' takes about {}, which does not fit the time limit of {}; "
+                              "a task that is stopped starts afresh, so ask for at least {}",
+                              plan_.study().jobs[plan_.blocks()[index].job].name, format_duration(seconds),
+                              format_duration(limit_seconds), format_duration(seconds / usable_part)));
+  }
+}
+
+void Assessment::require_archive(const std::string& archive) const {
+  require_folder(archive);
+  if (std::filesystem::exists(archive)) {
+    open_archive(archive, Scope::current);
+    return;
+  }
+  try {
+    require_space(archive, archive_bytes(plan_));
+  } catch (const std::runtime_error& error) {
+    throw InputError(error.what());
+  }
+}
+
+}  // namespace dynasweep::cli

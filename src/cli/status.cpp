@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "commands.hpp"
+#include "dynasweep/archive/lock.hpp"
+#include "dynasweep/archive/summary.hpp"
+#include "dynasweep/cluster/duration.hpp"
+#include "dynasweep/core/text.hpp"
+
+namespace dynasweep::cli {
+namespace {
+
+bool is_failure(Status status) { return status != Status::ok && status != Status::pending; }
+
+std::string counts_of(std::map<Status, std::uint64_t> statuses) {
+  std::uint64_t failed = 0;
+  for (const auto& [status, count] : statuses) failed += is_failure(status) ? count : 0;
+  const std::uint64_t done = statuses[Status::ok];
+  const std::uint64_t pending = statuses[Status::pending];
+  return fmt::format("{}: {} done, {} failed, {} pending", counted(done + failed + pending, "task"), done,
+                     failed, pending);
+}
+
+void print_commonest(const std::map<std::string, std::uint64_t>& messages) {
+  constexpr std::size_t most_listed = 5;
+  std::vector<std::pair<std::string, std::uint64_t>> sorted(messages.begin(), messages.end());
+  std::stable_sort(sorted.begin(), sorted.end(),
+                   [](const auto& a, const auto& b) { return a.second > b.second; });
+  sorted.resize(std::min(sorted.size(), most_listed));
+  for (const auto& [message, count] : sorted) fmt::print("      {} x {}\n", count, message);
+  if (messages.size() > most_listed)
+    fmt::print("      and {}\n", counted(messages.size() - most_listed, "other message"));
+}
+
+void print_job(const JobSummary& job) {
+  fmt::print("  {}, {}\n", job.name, counts_of(job.statuses));
+  for (const auto& [status, count] : job.statuses) {
+    if (is_failure(status))
+      fmt::print("    {} {}\n", count, status_names()[static_cast<std::size_t>(status)]);
+  }
+  print_commonest(job.messages);
+}
+
+class StatusCommand final : public Command {
+ public:
+  void declare(Arguments& arguments) override {
+    arguments.required("ARCHIVE", archive_, "The archive, which may be in use");
+    arguments.flag("--progress-mark", only_mark_,
+                   "Print only a number that changes whenever a task gains a result");
+  }
+
+  ExitCode run(const Catalogue& /*catalogue*/) override {
+    const ArchiveSummary summary = summarise_archive(archive_);
+    if (only_mark_) {
+      fmt::print("{}\n", summary.progress_mark);
+      return exit_complete;
+    }
+    std::map<Status, std::uint64_t> statuses;
+    double seconds = 0;
+    for (const JobSummary& job : summary.jobs) {
+      for (const auto& [status, count] : job.statuses) statuses[status] += count;
+      seconds += job.seconds;
+    }
+    fmt::print("{}: {}, {}\n", archive_, summary.subject, counts_of(statuses));
+    for (const JobSummary& job : summary.jobs) print_job(job);
+    fmt::print("core time so far: {}\n", format_duration(seconds));
+    if (summary.earlier_rows > 0) {
+      fmt::print("{} only of earlier studies; --all includes them\n", counted(summary.earlier_rows, "row"));
+    }
+    if (ArchiveLock::is_held(archive_)) {
+      fmt::print("a run is writing to it now\n");
+    } else if (summary.damaged_rows > 0) {
+      fmt::print("{} damaged or half written; a run recomputes them\n", counted(summary.damaged_rows, "row"));
+    }
+    return exit_complete;
+  }
+
+ private:
+  std::string archive_;
+  bool only_mark_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_status_command() { return std::make_unique<StatusCommand>(); }
+
+}  // namespace dynasweep::cli
