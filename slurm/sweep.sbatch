@@ -60,6 +60,7 @@ progress_mark() { "$program" status --progress-mark -- "$archive" 2>/dev/null ||
 # USR1 asks for a clean stop and a requeue. TERM means that SLURM is ending the job.
 run_pid=
 stop_requested=
+# shellcheck disable=SC2317  # the trap calls it
 request_stop() {
   stop_requested=yes
   [[ -z $run_pid ]] || kill -USR1 "$run_pid" 2>/dev/null

@@ -38,11 +38,6 @@ inline Words united(Words first, const Words& second) {
   return first;
 }
 
-/// "1 task", "2 tasks".
-inline std::string counted(std::size_t count, std::string_view noun) {
-  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
-}
-
 inline std::string joined(const Words& words, std::string_view separator = ", ") {
   std::string text;
   for (const std::string& word : words) text.append(&word == words.data() ? "" : separator).append(word);
