@@ -30,7 +30,8 @@ void put_test_error(GroupedTable& table, const Selection& selection, const std::
       table.note("With fewer than six points, an interval holds for those points only.");
   }
   table.put(error_heading("test_mse"), runs.median);
-  table.put({.name = "test_mse_quartiles", .title = "quartiles", .digits = 2}, runs.quartiles);
+  table.put({.name = "test_mse_quartiles", .title = "quartiles", .digits = 2},
+            runs.count > 1 ? runs.quartiles : Range{});
   table.put({.name = "test_mse_ci", .title = "95% CI", .digits = 2}, interval);
 }
 
@@ -44,15 +45,17 @@ void put_standing(GroupedTable& table, const Entrant& entrant) {
 
 /// A baseline belongs to an orbit, so each orbit counts once, however many models learned it.
 void put_baselines(GroupedTable& table, const Selection& selection, const Rows& rows) {
-  const Words points = point_axes(selection, rows);
+  Rows orbits;
+  for (const Rows& alike :
+       group_rows(selection, rows,
+                  orbit_keys(selection, rows) + contested(selection, rows, {"embedding", "delay"}))) {
+    orbits.push_back(lowest_row(selection.column("persistence_mse"), alike));
+  }
   for (const std::string baseline : {"persistence", "linear"}) {
     const std::string name = baseline + "_mse";
-    Rows orbits;
-    for (const Rows& alike : group_rows(selection, rows, points + Words{name}))
-      orbits.push_back(alike.front());
     if (table.values(name, orbits).empty()) continue;
     table.add_row(rows).skipped_in_csv = true;
-    for (const std::string& key : varying(selection, rows, table.keys())) table.put(key_heading(key), "");
+    for (const std::string& key : contested(selection, rows, table.keys())) table.put(key_heading(key), "");
     table.put(key_heading("architecture"), baseline);
     put_test_error(table, selection, name, orbits);
   }

@@ -82,7 +82,7 @@ void add_baselines(const Scene& scene, RowSpan rows, const Words& baselines, Pan
   for (std::size_t index = 0; index < baselines.size(); ++index) {
     const double level = median(values_of(scene.selection.column(baselines[index]), rows));
     if (!(level > 0)) continue;
-    const std::string style = lines(series_colour(index + 1), 1.4, static_cast<int>(index) + 2);
+    const std::string style = lines(series_colour(index + 1), 1.4, index == 0 ? Dash::dashed : Dash::dotted);
     const Array line{.columns = {baselines[index], "line"},
                      .values = {level, panel.y.range.low, level, panel.y.range.high}};
     panel.layers.push_back(layer(figure.add_data(line), 0, 1, style));
@@ -107,68 +107,99 @@ std::vector<std::vector<Rows>> panel_groups(const Scene& scene, const Words& key
   return panels;
 }
 
-/// One panel's worth: a column, or a score such as `mse` for each variable.
+/// One panel's worth.
 struct Measure {
-  std::string name;
-  Words columns;
-  Words legends;
+  const Column* column;
+  std::string_view colour;
   Axis axis;
 };
 
-std::vector<Measure> measures_of(const Scene& scene, Figure& figure) {
+/// The requested columns. A score such as `mse` stands for that of each variable.
+std::vector<Measure> measures_of(const Scene& scene, const Words& variables) {
   const JobGroup& group = scene.selection.group();
   Words metrics = scene.request.metrics;
   if (metrics.empty())
     metrics = group.kind() == "lenn" ? Words{"mse", "tic"}
                                      : Words{group.kind() == "regime" ? "lyapunov_1" : main_result(group)};
   std::vector<Measure> measures;
+  const auto add = [&](const std::string& name, const std::string& label, std::size_t colour) {
+    const Column& column = numeric_column(scene, name);
+    const Numbers values = values_of(column, scene.rows);
+    if (values.empty()) scene.refuse_empty(name);
+    measures.push_back({&column, series_colour(colour), metric_axis(scene, name, values)});
+    measures.back().axis.label = label;
+  };
   for (const std::string& metric : metrics) {
-    Measure measure{.name = metric, .columns = {metric}};
-    if (group.find(metric) == nullptr && group.find(group.variables().front() + "_" + metric) != nullptr) {
-      measure.columns = measure.legends = scene.variables(figure, 6);
-      for (std::string& column : measure.columns) column += "_" + metric;
+    if (group.find(metric) != nullptr || group.find(variables.front() + "_" + metric) == nullptr) {
+      add(metric, metric, 0);
+      continue;
     }
-    scene.selection.load(measure.columns);
-    Numbers all;
-    for (const std::string& column : measure.columns) {
-      const Numbers values = values_of(numeric_column(scene, column), scene.rows);
-      all.insert(all.end(), values.begin(), values.end());
-    }
-    if (all.empty()) scene.refuse_empty(metric);
-    measure.axis = metric_axis(scene, metric, all);
-    measures.push_back(std::move(measure));
+    for (std::size_t index = 0; index < variables.size(); ++index)
+      add(variables[index] + "_" + metric, metric + " of " + variables[index], index);
   }
   return measures;
 }
 
-/// A panel for each measure in each scenario. `add_column` draws one column's values in one colour.
+/// A panel for each measure in each scenario.
 Figure draw_measures(const Scene& scene, const std::string& caption,
-                     const std::function<void(Panel&, Figure&, const Measure&, const Numbers&,
-                                              std::string_view colour)>& add_column) {
+                     const std::function<Panel(const Measure&, const Numbers&, Figure&)>& panel_of) {
+  constexpr std::size_t most_across = 4;
   const Selection& selection = scene.selection;
   const Words keys = scene.request.by.empty() ? scenario_keys(selection, scene.rows)
                                               : united(scene.request.by, variant_keys(selection, scene.rows));
-  Figure figure({.width = 2.7, .height = 1.7}, 2);
+  const std::vector<Rows> facets = scene.facets(keys, most_facets);
+  const Words variables = scene.variables(most_across);
+  const std::vector<Measure> measures = measures_of(scene, variables);
+  Figure figure(measures.size() > 1 ? PanelSize{1.8, 1.3}
+                : facets.size() > 1 ? PanelSize{2.7, 1.7}
+                                    : PanelSize{4.4, 2.6},
+                measures.size() > 1 ? std::max<std::size_t>(2, variables.size()) : 2);
   figure.add_caption(caption);
   if (const Words pooled = distinguishing(selection, scene.rows, point_axes(selection, scene.rows), keys);
       !pooled.empty()) {
     figure.add_caption(fmt::format("Pooled over {}.", joined(pooled)));
   }
-  const std::vector<Measure> measures = measures_of(scene, figure);
-  for (const Rows& rows : scene.facets(keys, most_facets)) {
+  for (const Rows& rows : facets) {
     std::vector<Panel> panels;
-    for (const Measure& measure : measures) {
-      Panel& panel = panels.emplace_back();
-      for (std::size_t index = 0; index < measure.columns.size(); ++index) {
-        add_column(panel, figure, measure,
-                   drawable(values_of(selection.column(measure.columns[index]), rows), measure.axis, figure),
-                   series_colour(index));
-        if (!measure.legends.empty()) figure.add_legend(measure.legends[index], swatch(series_colour(index)));
-      }
-    }
+    for (const Measure& measure : measures)
+      panels.push_back(
+          panel_of(measure, drawable(values_of(*measure.column, rows), measure.axis, figure), figure));
     figure.add_facet(describe(selection, rows.front(), keys), std::move(panels));
   }
   return figure;
+}
+
+Panel histogram_panel(const Measure& measure, const Numbers& values, Figure& figure) {
+  const auto bins =
+      static_cast<std::size_t>(std::clamp(2 * std::sqrt(static_cast<double>(values.size())), 12.0, 60.0));
+  const Range& range = measure.axis.range;
+  Numbers edges;
+  for (std::size_t edge = 0; edge <= bins; ++edge) {
+    const double share = static_cast<double>(edge) / static_cast<double>(bins);
+    edges.push_back(measure.axis.is_log ? std::pow(range.low, 1 - share) * std::pow(range.high, share)
+                                        : std::lerp(range.low, range.high, share));
+  }
+  Numbers counts(bins);
+  for (const double value : values) ++counts[bin_of(edges, value)];
+  Array bars{.columns = {"from", "to", "runs"}};
+  for (std::size_t bin = 0; bin < bins; ++bin)
+    bars.values.insert(bars.values.end(), {edges[bin], edges[bin + 1], counts[bin]});
+  return {.x = measure.axis,
+          .y = {.label = "runs", .range = {0, std::max(5.0, 1.08 * extent_of(counts).high)}},
+          .layers = {
+              fmt::format("{} using 1:3:1:2:(0):3 with boxxyerror fill solid 0.5 border lw 0.6 lc rgb '{}'",
+                          figure.add_data(bars), measure.colour)}};
+}
+
+Panel runs_panel(const Measure& measure, const Numbers& values, Figure& figure) {
+  Array points{.columns = {"run", measure.column->spec.name}};
+  for (const double value : values)
+    points.values.insert(points.values.end(), {static_cast<double>(points.rows() + 1), value});
+  Panel panel{.x = {.label = "run", .range = {0, std::max(6.0, static_cast<double>(values.size() + 1))}},
+              .y = measure.axis};
+  panel.layers = {layer(figure.add_data(without_hidden_points(points, panel.x, panel.y)), 0, 1,
+                        dots(measure.colour, std::min(0.4, dot_size(values.size()))))};
+  return panel;
 }
 
 }  // namespace
@@ -201,7 +232,7 @@ Figure draw_architectures(const Scene& scene) {
   for (const std::vector<Rows>& groups : panel_groups(scene, keys)) {
     Block block{.groups = groups};
     for (const Rows& rows : groups) block.rows.insert(block.rows.end(), rows.begin(), rows.end());
-    const Words differing = united({name_column}, varying(selection, block.rows, keys));
+    const Words differing = united({name_column}, contested(selection, block.rows, keys));
     Words shared = united(scene.request.by, keys);
     std::erase_if(shared, [&](const std::string& key) { return contains(differing, key); });
     block.title = describe(selection, block.rows.front(), shared);
@@ -230,53 +261,11 @@ Figure draw_architectures(const Scene& scene) {
 }
 
 Figure draw_histogram(const Scene& scene) {
-  const auto bins = static_cast<std::size_t>(
-      std::clamp(1.5 * std::sqrt(static_cast<double>(scene.rows.size())), 8.0, 60.0));
-  return draw_measures(
-      scene, "Distribution over the runs.",
-      [&](Panel& panel, Figure& figure, const Measure& measure, const Numbers& values,
-          std::string_view colour) {
-        const Axis& axis = measure.axis;
-        Numbers edges;
-        for (std::size_t edge = 0; edge <= bins; ++edge) {
-          const double share = static_cast<double>(edge) / static_cast<double>(bins);
-          edges.push_back(axis.is_log ? std::pow(axis.range.low, 1 - share) * std::pow(axis.range.high, share)
-                                      : std::lerp(axis.range.low, axis.range.high, share));
-        }
-        Numbers counts(bins);
-        for (const double value : values)
-          ++counts[static_cast<std::size_t>(std::upper_bound(edges.begin() + 1, edges.end() - 1, value) -
-                                            edges.begin() - 1)];
-        Array outline{.columns = {measure.name, "runs"}, .values = {edges.front(), 0}};
-        for (std::size_t bin = 0; bin < bins; ++bin)
-          outline.values.insert(outline.values.end(), {edges[bin], counts[bin], edges[bin + 1], counts[bin]});
-        outline.values.insert(outline.values.end(), {edges.back(), 0});
-        const std::string data = figure.add_data(outline);
-        panel.x = axis;
-        panel.y = {.label = "runs",
-                   .range = {0, std::fmax(panel.y.range.high, std::max(5.0, 1.08 * extent_of(counts).high))}};
-        panel.layers.push_back(
-            layer(data, 0, 1,
-                  fmt::format("filledcurves y=0 fill transparent solid 0.3 noborder fc rgb '{}'", colour)));
-        panel.layers.push_back(layer(data, 0, 1, lines(colour)));
-      });
+  return draw_measures(scene, "Distribution over the runs.", histogram_panel);
 }
 
 Figure draw_runs(const Scene& scene) {
-  return draw_measures(
-      scene, "Each run's value, in study order.",
-      [&](Panel& panel, Figure& figure, const Measure& measure, const Numbers& values,
-          std::string_view colour) {
-        Array points{.columns = {"run", measure.name}};
-        for (const double value : values)
-          points.values.insert(points.values.end(), {static_cast<double>(points.rows() + 1), value});
-        panel.x = {.label = "run",
-                   .range = {0, std::fmax(panel.x.range.high,
-                                          std::max(6.0, static_cast<double>(values.size() + 1)))}};
-        panel.y = measure.axis;
-        panel.layers.push_back(layer(figure.add_data(without_hidden_points(points, panel.x, panel.y)), 0, 1,
-                                     dots(colour, 0.55 * dot_size(values.size()))));
-      });
+  return draw_measures(scene, "Each run's value, in study order.", runs_panel);
 }
 
 }  // namespace dynasweep

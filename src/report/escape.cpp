@@ -62,7 +62,12 @@ std::string json_string(std::string_view text) {
 }
 
 std::string gnuplot_string(std::string_view text) {
-  return "'" + escape(printable(text), "", {{'\'', "''"}}) + "'";
+  // Single quotes expand nothing, but gnuplot misreads some doubled ones. Double quotes take octal escapes.
+  if (text.find('\'') == std::string_view::npos) return "'" + printable(text) + "'";
+  return '"' +
+         escape(printable(text), "",
+                {{'"', "\\0042"}, {'\'', "\\0047"}, {'@', "\\0100"}, {'\\', "\\0134"}, {'`', "\\0140"}}) +
+         '"';
 }
 
 }  // namespace dynasweep

@@ -15,7 +15,7 @@ std::string escape_markdown(std::string_view text);
 std::string printable(std::string_view text);
 /// With its quotes, and safe inside a script element.
 std::string json_string(std::string_view text);
-/// With its quotes. In single quotes gnuplot expands no backquote, macro or escape.
+/// With its quotes, and such that gnuplot expands no backquote, macro or escape in it.
 std::string gnuplot_string(std::string_view text);
 
 }  // namespace dynasweep

@@ -80,14 +80,14 @@ std::string panel_script(const Panel& panel, Place place, const Drawing& drawing
   script += axis_script("y", panel.y, is_solid ? 4 : 2.5 + 2 * place.height);
   if (is_solid) {
     // The margins hold the unturned box; turned, it reaches beyond them.
-    place = {place.left + 0.13 * place.width, place.top + 0.2 * place.height, 0.7 * place.width,
-             0.66 * place.height};
+    place = {place.left + 0.11 * place.width, place.top + 0.14 * place.height, 0.74 * place.width,
+             0.74 * place.height};
     script += axis_script("z", panel.z, 4);
     script +=
         "set view 65, 35\nset xyplane 0\nset xtics offset 0, -0.3\nset ytics offset 0.8, -0.2\nset zlabel "
         "offset 2, 0\nset grid lt 1 lw 0.5 lc rgb '#dddddd'\n";
   } else {
-    script += "set xlabel offset 0, 0.6\nset ylabel offset 1.2, 0\n";
+    script += "set xlabel offset 0, 0.6\nset ylabel offset 0.6, 0\n";
   }
   script += margins(place, drawing);
   for (const std::string& command : panel.commands) script += command + '\n';
@@ -103,7 +103,7 @@ std::vector<Place> legend_places(const Words& titles, double width) {
     const double spare = width - places.back().left - places.back().width;
     for (; line_start < places.size(); ++line_start) places[line_start].left += spare / 2;
   };
-  Place next{0, 0.02, 0, legend_line};
+  Place next{0, 0.05, 0, legend_line};
   for (const std::string& title : titles) {
     next.width = legend_sample + letter_width * static_cast<double>(title.size());
     if (next.left > 0 && next.left + next.width > width) {
@@ -159,6 +159,16 @@ void Figure::add_caption(const std::string& sentence) {
   if (!sentence.empty()) add_once(drawing_.caption, sentence);
 }
 
+void Figure::share_y_range() {
+  Numbers ends;
+  for (const Facet& facet : facets_) {
+    for (const Panel& panel : facet.panels) ends.insert(ends.end(), {panel.y.range.low, panel.y.range.high});
+  }
+  for (Facet& facet : facets_) {
+    for (Panel& panel : facet.panels) panel.y.range = extent_of(ends);
+  }
+}
+
 Drawing Figure::finish() {
   std::size_t most = 0;
   for (const Facet& facet : facets_) most = std::max(most, facet.panels.size());
@@ -188,7 +198,7 @@ Drawing Figure::finish() {
       if (!colour_label_.empty() && places.size() == columns) {
         facet.panels[index].commands.push_back(
             "set colorbox vertical user origin graph 1.04, graph 0 size graph 0.045, graph 1\nset cbtics "
-            "offset -0.5, 0\nset cblabel " +
+            "offset -0.5, 0\nset cblabel offset 0.5, 0\nset cblabel " +
             typeset(colour_label_));
       }
     }

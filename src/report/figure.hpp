@@ -55,6 +55,9 @@ class Figure {
   void add_colour_bar(const std::string& label) { colour_label_ = label; }
   void add_caption(const std::string& sentence);
 
+  /// Gives all panels so far the widest of their vertical ranges.
+  void share_y_range();
+
   Drawing finish();
 
  private:
@@ -83,7 +86,8 @@ std::string_view label_colour(const Words& labels, std::size_t index);
 /// Viridis, from low to high.
 std::span<const std::string_view> value_colours();
 
-std::string lines(std::string_view colour, double width = 1, int dash = 1);
+enum class Dash { solid, dashed, dotted };
+std::string lines(std::string_view colour, double width = 1, Dash dash = Dash::solid);
 std::string dots(std::string_view colour, double size);
 std::string circles(std::string_view colour);
 std::string swatch(std::string_view colour);

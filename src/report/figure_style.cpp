@@ -70,8 +70,11 @@ std::span<const std::string_view> value_colours() {
   return viridis;
 }
 
-std::string lines(std::string_view colour, double width, int dash) {
-  return fmt::format("lines lw {} dt {} lc rgb '{}'", width, dash, colour);
+std::string lines(std::string_view colour, double width, Dash dash) {
+  const std::string_view pattern = dash == Dash::solid    ? ""
+                                   : dash == Dash::dashed ? " dt (7, 5)"
+                                                          : " dt (1, 4)";
+  return fmt::format("lines lw {}{} lc rgb '{}'", width, pattern, colour);
 }
 
 std::string dots(std::string_view colour, double size) {
@@ -85,7 +88,7 @@ std::string swatch(std::string_view colour) {
 }
 
 double dot_size(std::size_t count) {
-  return std::clamp(14 / std::sqrt(static_cast<double>(count + 1)), 0.06, 0.8);
+  return std::clamp(14 / std::sqrt(static_cast<double>(count + 1)), 0.1, 0.8);
 }
 
 std::string layer(const std::string& data, std::size_t x, std::size_t y, const std::string& style) {
@@ -151,8 +154,9 @@ std::string log_tics(std::string_view axis, Range range, bool as_logarithms) {
   for (int power = first; power <= last; ++power) {
     for (int digit = 1; digit <= (stride == 1 ? 9 : 1); ++digit) {
       const double value = digit * std::pow(10, power);
-      const bool is_named =
-          digit == 1 ? power % stride == 0 : decades < 0.6 || (decades < 1.9 && (digit == 2 || digit == 5));
+      const bool is_named = digit == 1 ? power % stride == 0
+                                       : decades < 0.6 || (decades < 1.2 ? digit == 2 || digit == 5
+                                                                         : decades < 2 && digit == 3);
       const std::string power_text =
           fmt::format("{}10^{{{}}}", digit == 1 ? "" : fmt::format("{}×", digit), power);
       const std::string label = !is_named ? "" : is_plain ? fmt::format("{:g}", value) : power_text;

@@ -21,6 +21,8 @@ struct Scene {
   /// Throws, and suggests a condition, if there are more than `most`.
   std::vector<Rows> facets(const Words& keys, std::size_t most) const;
   /// The requested variables, or the first `most`.
+  Words variables(std::size_t most) const;
+  /// The same, with a caption if some are left out.
   Words variables(Figure& figure, std::size_t most) const;
   /// Draws a facet from one array for each set of repeats: that of the run with the lowest `score`.
   void draw_best_runs(Figure& figure, const std::string& array, const std::string& score, std::size_t most,
@@ -34,6 +36,8 @@ struct Scene {
 /// A column's place. Throws an InputError if the array lacks it.
 std::size_t place_in(const Array& array, const std::string& column);
 Numbers column_of(const Array& array, std::size_t place);
+/// The interval between rising edges that holds the value, or the nearest.
+std::size_t bin_of(const Numbers& edges, double value);
 /// An axis that holds the values with a little room.
 Axis axis_around(std::string label, std::span<const double> values);
 /// The same on a log scale, for the values above zero.

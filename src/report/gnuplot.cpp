@@ -51,15 +51,16 @@ std::string content_of(const fs::path& path) {
 std::string terminal_of(const Drawing& drawing, const std::string& format, int dots_per_inch) {
   const std::string font = "font 'Helvetica,9'";
   if (format == "pdf") {
-    return fmt::format("pdfcairo size {:.2f}in,{:.2f}in {} fontscale 0.7 linewidth 0.7 pointscale 0.55",
-                       drawing.width, drawing.height, font);
+    return fmt::format(
+        "pdfcairo size {:.2f}in,{:.2f}in {} fontscale 0.7 linewidth 0.8 dashlength 1.6 pointscale 0.7",
+        drawing.width, drawing.height, font);
   }
   if (format == "svg") {
     return fmt::format("svg size {:.0f},{:.0f} {} fontscale 1.3 linewidth 0.93 background 'white'",
                        96 * drawing.width, 96 * drawing.height, font);
   }
   const double scale = dots_per_inch / 100.0;
-  return fmt::format("pngcairo size {:.0f},{:.0f} {} fontscale {} linewidth {} pointscale {}",
+  return fmt::format("pngcairo size {:.0f},{:.0f} {} fontscale {} linewidth {} dashlength 1.6 pointscale {}",
                      dots_per_inch * drawing.width, dots_per_inch * drawing.height, font, scale, scale,
                      scale * 0.8);
 }

@@ -85,6 +85,15 @@ Words varying(const Selection& selection, RowSpan rows, const Words& names) {
   return found;
 }
 
+Words contested(const Selection& selection, RowSpan rows, const Words& names) {
+  Words found;
+  for (const std::string& name : names) {
+    if (selection.group().find(name) != nullptr && levels_of(selection.column(name), rows).size() > 1)
+      found.push_back(name);
+  }
+  return found;
+}
+
 Words distinguishing(const Selection& selection, RowSpan rows, const Words& names, const Words& given) {
   const Words candidates = varying(selection, rows, names);
   if (candidates.empty()) return {};
@@ -127,14 +136,10 @@ Words variant_keys(const Selection& selection, RowSpan rows) {
   const JobGroup& group = selection.group();
   selection.load(variant_columns(group));
   const Words settings = group.names({ColumnRole::setting});
-  const Words shape = is_predictor(group.kind()) ? Words{"hidden", "degree"} : Words{};
-  Words candidates;
-  for (const std::string& name : settings) {
-    // A setting that only some jobs have is no choice that the study made.
-    if (name == "job" || contains(shape, name) || levels_of(selection.column(name), rows).size() < 2)
-      continue;
-    candidates.push_back(name);
-  }
+  Words candidates = contested(selection, rows, settings);
+  std::erase_if(candidates, [&](const std::string& name) {
+    return name == "job" || (is_predictor(group.kind()) && (name == "hidden" || name == "degree"));
+  });
   // Other settings take their defaults from these, so these name a variant best.
   static const Words leading{"recipe", "optimisers", "neurons", "windows", "t_end", "sampling", "samples"};
   std::ranges::stable_sort(candidates, {}, [](const std::string& name) { return index_of(leading, name); });

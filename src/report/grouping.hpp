@@ -18,6 +18,8 @@ Numbers levels_of(const Column& column, RowSpan rows);
 
 /// Those of the columns that hold more than one value in these rows.
 Words varying(const Selection& selection, RowSpan rows, const Words& names);
+/// The same, not counting the rows of jobs that lack a column.
+Words contested(const Selection& selection, RowSpan rows, const Words& names);
 /// Those of the columns that split the rows further than `given` and the ones before them do.
 Words distinguishing(const Selection& selection, RowSpan rows, const Words& names, const Words& given = {});
 

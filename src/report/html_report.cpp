@@ -25,6 +25,7 @@ constexpr std::size_t most_table_rows = 200;
 constexpr std::size_t longest_listing = 50'000;
 /// A figure of all tasks reads an array of each.
 constexpr std::size_t most_arrays = 20'000;
+constexpr std::size_t most_examples = 5;
 constexpr int screen_dots_per_inch = 150;
 
 std::string base64(const std::string& bytes) {
@@ -88,7 +89,7 @@ struct Progress {
 Progress progress_of(const ResultStore& store) {
   Progress progress;
   progress.counts.title = "Tasks";
-  progress.failures.title = "Tasks without a result";
+  progress.failures.title = "Failed tasks";
   for (const StoredJob& job : store.jobs())
     progress.add(Selection(JobGroup(store, {&job}), "", {"seconds", "message"}));
   return progress;
@@ -111,13 +112,11 @@ class Results {
       add_examples(group, {"learning", "prediction"}, "val_mse");
     } else if (group.kind() == "lenn") {
       add_tables(group, {.view = "variables"});
-      add_figure(group, {.figure = "histogram"});
+      constexpr std::size_t fewest_for_histogram = 10;
+      if (tasks_in(group) >= fewest_for_histogram) add_figure(group, {.figure = "histogram"});
       add_examples(group, {"solution", "convergence", "weights"}, "fitness");
     } else if (group.kind() == "orbit") {
-      constexpr std::size_t fewest_for_diagram = 20;
-      if (tasks_in(group) >= fewest_for_diagram && tasks_in(group) <= most_arrays)
-        add_figure(group, {.figure = "bifurcation"});
-      add_examples(group, {"series", "portrait", "section"}, "t_reached");
+      for (const StoredJob* job : group.jobs()) add_orbit_figures(JobGroup(group.store(), {job}));
     } else if (!add_figure(group, {.figure = "map"})) {
       add_figure(group, {.figure = "histogram"});
     }
@@ -172,6 +171,13 @@ class Results {
     return true;
   }
 
+  void add_orbit_figures(const JobGroup& job) {
+    constexpr std::size_t fewest_for_diagram = 20;
+    if (tasks_in(job) >= fewest_for_diagram && tasks_in(job) <= most_arrays)
+      add_figure(job, {.figure = "bifurcation"});
+    add_examples(job, {"series", "portrait", "section"}, "t_reached");
+  }
+
   /// Each figure for all tasks if they are few, and else for a typical one.
   void add_examples(const JobGroup& group, const Words& figures, const std::string& score) {
     const Selection selection(group, "", group.inputs() + Words{score});
@@ -183,11 +189,14 @@ class Results {
     std::ranges::stable_sort(scored, {}, [&](std::size_t row) { return scores[row]; });
     const std::size_t typical = scored[scored.size() / 2];
     const std::string task = selection.tasks()[typical].hex();
-    const std::string inputs = describe(selection, typical, input_keys(selection, all, {}));
+    const Words keys = input_keys(selection, all, {});
+    const bool are_few =
+        all.size() <= most_arrays && group_rows(selection, all, keys).size() <= most_examples;
+    const std::string inputs = describe(selection, typical, keys);
     const std::string remark = fmt::format(" Task {}{}, which has the median {}.", task,
                                            inputs.empty() ? "" : " (" + inputs + ")", score);
     for (const std::string& figure : figures) {
-      const bool tries_all = all.size() <= most_arrays && figure != "prediction";
+      const bool tries_all = are_few && figure != "prediction";
       if (!tries_all || !add_figure(group, {.figure = figure}))
         add_figure(group, {.figure = figure, .task = task}, remark);
     }
@@ -212,7 +221,7 @@ HtmlReport make_html_report(const ResultStore& store, const std::string& archive
   const Provenance& provenance = store.provenance();
   const Progress progress = progress_of(store);
   const std::string state = fmt::format(
-      "{} of {} finished, {} without a result.{}", progress.overall.finished, counted(progress.tasks, "task"),
+      "{} of {} finished, {} of them failed.{}", progress.overall.finished, counted(progress.tasks, "task"),
       progress.overall.failed,
       progress.overall.pending > 0 ? " The study is incomplete, so these results are provisional." : "");
   Results results;

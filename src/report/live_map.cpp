@@ -137,9 +137,9 @@ class MapWriter {
     const std::string layout = fmt::format(
         R"({{"isGrid":{},"size":{},"inputs":[{}],"shared":[{}],"classes":[{}],"scale":["{}"],"exponentRange":[{},{}],)"
         R"("digits":{},"valueLength":{},"idWords":{},"longIds":{{{}}}}})",
-        layout_.is_grid, maps_ == 1 ? 600 : 400, joined(inputs_of(rows, shown)), joined(shared),
-        joined(classes), fmt::join(value_colours(), "\",\""), exponent_range_.low, exponent_range_.high,
-        packing_.digits, packing_.value_length, packing_.id_words, joined(long_ids));
+        layout_.is_grid, maps_ == 1 && shown.size() > 100 ? 600 : 400, joined(inputs_of(rows, shown)),
+        joined(shared), joined(classes), fmt::join(value_colours(), "\",\""), exponent_range_.low,
+        exponent_range_.high, packing_.digits, packing_.value_length, packing_.id_words, joined(long_ids));
 
     std::string caption = describe(selection_, rows.front(), layout_.facet_keys);
     if (!caption.empty()) caption += ". ";

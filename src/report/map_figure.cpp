@@ -93,10 +93,6 @@ class Paint {
 Numbers paint_cells(const Scene& scene, RowSpan rows, const MapAxis& x, const MapAxis& y, const Paint& paint,
                     Figure& figure) {
   constexpr std::size_t vacant = ~std::size_t{0};
-  const auto cell_along = [&](const MapAxis& axis, const Numbers& edges, double value) {
-    return static_cast<std::size_t>(std::upper_bound(edges.begin() + 1, edges.end() - 1, axis.place(value)) -
-                                    edges.begin() - 1);
-  };
   const Numbers& xs = scene.selection.column(x.name).values;
   const Numbers& ys = scene.selection.column(y.name).values;
   const Numbers x_edges = x.edges();
@@ -106,7 +102,7 @@ Numbers paint_cells(const Scene& scene, RowSpan rows, const MapAxis& x, const Ma
   for (const std::size_t row : rows) {
     if (std::isnan(xs[row]) || std::isnan(ys[row])) continue;
     const std::size_t cell =
-        cell_along(y, y_edges, ys[row]) * x.levels.size() + cell_along(x, x_edges, xs[row]);
+        bin_of(y_edges, y.place(ys[row])) * x.levels.size() + bin_of(x_edges, x.place(xs[row]));
     if (first[cell] == vacant) {
       first[cell] = row;
     } else {
@@ -188,12 +184,17 @@ MapAxis binned(MapAxis axis, std::size_t count) {
 Axis page_axis(const Scene& scene, std::string_view name, const MapAxis& axis, Range places,
                Words& commands) {
   const ColumnSpec& spec = scene.selection.column(axis.name).spec;
-  if (axis.is_log)
-    commands.push_back(log_tics(name, {std::pow(10, places.low), std::pow(10, places.high)}, true));
-  if (spec.type == ColumnType::label) {
+  constexpr std::size_t few_levels = 7;
+  if (spec.type == ColumnType::label || axis.levels.size() <= few_levels) {
     Words tics;
-    for (const double level : axis.levels) tics.push_back(tic(cell_text(spec, level), level));
+    for (const double level : axis.levels) {
+      tics.push_back(
+          tic(spec.type == ColumnType::label ? cell_text(spec, level) : fmt::format("{:.4g}", level),
+              axis.place(level)));
+    }
     commands.push_back(fmt::format("set {}tics ({}) noenhanced", name, joined(tics)));
+  } else if (axis.is_log) {
+    commands.push_back(log_tics(name, {std::pow(10, places.low), std::pow(10, places.high)}, true));
   }
   return {.label = axis.label, .range = places};
 }

@@ -80,6 +80,7 @@ Panel convergence_panel(const Scene& scene, RowSpan rows, const Words& keys, Wor
   constexpr std::size_t most_faint = 20;
   Panel panel;
   Words medians;
+  Numbers lengths;
   Array drawn{.columns = {"evaluations", "fitness"}};
   for (const Rows& runs : group_rows(scene.selection, rows, keys)) {
     std::vector<Array> histories;
@@ -97,6 +98,7 @@ Panel convergence_panel(const Scene& scene, RowSpan rows, const Words& keys, Wor
     const std::string title = describe(scene.selection, runs.front(), keys);
     const std::string_view colour = series_colour(add_once(titles, title));
     const Array curve = median_history(histories);
+    lengths.push_back(extent_of(column_of(curve, 0)).high);
     if (histories.size() > 1) {
       figure.add_caption(
           fmt::format("The median of the runs, over at most {} of them drawn faintly.", most_faint));
@@ -110,8 +112,9 @@ Panel convergence_panel(const Scene& scene, RowSpan rows, const Words& keys, Wor
   }
   panel.layers = panel.layers + medians;
   const Numbers evaluations = column_of(drawn, 0);
-  panel.x = wants_log(scene.request, "x", true) ? log_axis_around("evaluations", evaluations)
-                                                : axis_around("evaluations", evaluations);
+  panel.x = wants_log(scene.request, "x", spans_decades(lengths))
+                ? log_axis_around("evaluations", evaluations)
+                : axis_around("evaluations", evaluations);
   panel.y = log_axis_around("fitness", column_of(drawn, 1));
   return panel;
 }
@@ -138,6 +141,7 @@ Figure draw_learning(const Scene& scene) {
     add_curve(panel, figure, figure.add_data(mark), 1, "", circles(black));
     return std::vector{panel};
   });
+  figure.share_y_range();
   return figure;
 }
 
@@ -149,7 +153,7 @@ Figure draw_prediction(const Scene& scene) {
   scene.draw_best_runs(figure, "prediction", "val_mse", 4, [&](const Array& prediction, std::size_t) {
     const std::string data = figure.add_data(prediction);
     const std::string marks = figure.add_data(thinned(prediction, 60));
-    const std::string forecast_style = lines(series_colour(1), 1.1, 2);
+    const std::string forecast_style = lines(series_colour(1), 1.1, Dash::dashed);
     std::vector<Panel> panels;
     for (const std::string& variable : variables) {
       const Words outputs{variable + "_predicted", variable + "_forecast"};
@@ -222,6 +226,7 @@ Figure draw_convergence(const Scene& scene) {
     figure.add_facet(describe(selection, rows.front(), keys),
                      {convergence_panel(scene, rows, variants, titles, figure)});
   if (titles.empty()) scene.refuse_empty("history");
+  figure.share_y_range();
   return figure;
 }
 

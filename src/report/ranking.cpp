@@ -18,11 +18,9 @@ using Scores = std::map<std::size_t, Numbers>;
 
 std::vector<Scores> scores_by_orbit(const Selection& selection, const std::vector<Rows>& groups) {
   const Rows all = selection.all_rows();
-  Words identity = point_axes(selection, all);
-  if (selection.group().find("orbit_hash") != nullptr) identity.emplace_back("orbit_hash");
   std::vector<std::size_t> orbit_of(selection.size());
   std::size_t orbit = 0;
-  for (const Rows& rows : group_rows(selection, all, identity)) {
+  for (const Rows& rows : group_rows(selection, all, orbit_keys(selection, all))) {
     for (const std::size_t row : rows) orbit_of[row] = orbit;
     ++orbit;
   }
@@ -130,6 +128,12 @@ void judge(Contest& contest, const std::vector<Scores>& scores) {
 }
 
 }  // namespace
+
+Words orbit_keys(const Selection& selection, RowSpan rows) {
+  Words keys = point_axes(selection, rows);
+  keys.emplace_back("orbit_hash");
+  return keys;
+}
 
 std::vector<Contest> rank_on_validation(const Selection& selection, const std::vector<Rows>& groups) {
   const std::vector<Scores> scores = scores_by_orbit(selection, groups);

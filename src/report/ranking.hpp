@@ -22,6 +22,9 @@ struct Entrant {
 /// Models that learned the same orbits. Errors on other orbits, or other samples of them, do not compare.
 using Contest = std::vector<Entrant>;
 
+/// The columns that are equal in runs on one orbit.
+Words orbit_keys(const Selection& selection, RowSpan rows);
+
 /// Ranks groups of runs on `val_mse`. Every group enters one contest.
 std::vector<Contest> rank_on_validation(const Selection& selection, const std::vector<Rows>& groups);
 

@@ -23,18 +23,21 @@ std::vector<Rows> Scene::facets(const Words& keys, std::size_t most) const {
                   request.figure, groups.size(), joined(keys), most, joined(conditions, " and ")));
 }
 
-Words Scene::variables(Figure& figure, std::size_t most) const {
+Words Scene::variables(std::size_t most) const {
   Words names = selection.group().variables();
   for (const std::string& name : request.y) {
     if (!contains(names, name))
       throw InputError(fmt::format("unknown variable '{}'{}", name, suggestion(name, names)));
   }
-  if (!request.y.empty()) return request.y;
-  if (names.size() > most) {
-    figure.add_caption(fmt::format("The first {} of {} variables; --y chooses others.", most, names.size()));
-    names.resize(most);
-  }
-  return names;
+  names.resize(std::min(most, names.size()));
+  return request.y.empty() ? names : request.y;
+}
+
+Words Scene::variables(Figure& figure, std::size_t most) const {
+  const std::size_t all = selection.group().variables().size();
+  if (request.y.empty() && all > most)
+    figure.add_caption(fmt::format("The first {} of {} variables; --y chooses others.", most, all));
+  return variables(most);
 }
 
 void Scene::draw_best_runs(Figure& figure, const std::string& array, const std::string& score,
@@ -79,6 +82,11 @@ Numbers column_of(const Array& array, std::size_t place) {
   return values;
 }
 
+std::size_t bin_of(const Numbers& edges, double value) {
+  return static_cast<std::size_t>(std::upper_bound(edges.begin() + 1, edges.end() - 1, value) -
+                                  edges.begin() - 1);
+}
+
 Axis axis_around(std::string label, std::span<const double> values) {
   const Range extent = extent_of(values);
   if (std::isnan(extent.low)) return {.label = std::move(label), .range = {0, 1}};
@@ -95,7 +103,9 @@ Axis log_axis_around(std::string label, std::span<const double> values) {
   std::ranges::copy_if(values, std::back_inserter(above_zero), [](double value) { return value > 0; });
   Range extent = extent_of(above_zero);
   if (std::isnan(extent.low)) extent = {1, 1};
-  const double room = std::max(1.2, std::pow(10, 0.04 * (std::log10(extent.high) - std::log10(extent.low))));
+  // At least a factor of 6.5 in all, which holds two labelled tics.
+  const double room = std::max(std::sqrt(6.5 * extent.low / extent.high),
+                               std::pow(10, 0.04 * (std::log10(extent.high) - std::log10(extent.low))));
   return {.label = std::move(label), .is_log = true, .range = {extent.low / room, extent.high * room}};
 }
 

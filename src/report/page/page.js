@@ -96,6 +96,7 @@ class Axis {
   }
 
   ticks() {
+    if (this.borders && this.values.length <= 7) return this.values;
     const [low, high] = this.log ? [10 ** this.low, 10 ** this.high] : [this.low, this.high];
     const ticks = [];
     if (this.log && high > 5 * low) {
@@ -215,12 +216,12 @@ class LiveMap {
     context.strokeRect(x.from, y.to, x.to - x.from, y.from - y.to);
     for (const tick of y.ticks()) {
       context.fillRect(x.from - 4, y.pixel(tick) - 0.5, 4, 1);
-      context.fillText(rounded(tick, 10), x.from - 7, y.pixel(tick));
+      context.fillText(rounded(tick, 6), x.from - 7, y.pixel(tick));
     }
     context.textAlign = "center";
     for (const tick of x.ticks()) {
       context.fillRect(x.pixel(tick) - 0.5, y.from, 1, 4);
-      context.fillText(rounded(tick, 10), x.pixel(tick), y.from + 15);
+      context.fillText(rounded(tick, 6), x.pixel(tick), y.from + 15);
     }
     context.fillText(x.label, (x.from + x.to) / 2, y.from + 35);
     context.rotate(-Math.PI / 2);

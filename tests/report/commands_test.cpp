@@ -1,0 +1,177 @@
+// export, table, plot and report on real archives.
+#include <cmath>
+#include <sstream>
+
+#include <gmock/gmock.h>
+
+#include "support/workspace.hpp"
+
+namespace dynasweep::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+constexpr std::string_view every_job = R"(
+system: lorenz
+parameters: {rho: [10, 28]}
+initial: [[1, 1, 1], [2, 2, 2]]
+jobs:
+  - {kind: regime, t_end: 300}
+  - {kind: orbit, t_end: 20, samples: 400, section: {variable: z, value: 9}, maxima: z}
+  - {kind: ffnn, hidden: [[3], [6]], t_end: 10, samples: 300, epochs: 5, repeats: 2}
+  - {kind: legendre, degree: 2, t_end: 10, samples: 300}
+  - {kind: lenn, t_end: 0.5, optimisers: [lm], repeats: 2}
+)";
+
+class Commands : public testing::Test {
+ protected:
+  std::vector<CsvRow> csv(const std::string& arguments) const {
+    return parse_csv(workspace_.output_of(arguments));
+  }
+
+  void expect_refusal(const std::string& arguments, const std::string& cause) const {
+    const Finished run = workspace_.dynasweep(arguments);
+    EXPECT_EQ(run.exit_code, 2) << arguments;
+    EXPECT_EQ(run.out, "");
+    EXPECT_THAT(run.err, HasSubstr(cause));
+  }
+
+  Workspace workspace_;
+  std::vector<CsvRow> regimes_ = workspace_.run_study(every_job, "regime");
+};
+
+TEST_F(Commands, ExportFeedsTheNextStudy) {
+  workspace_.output_of("export study.h5 --job regime --where 'regime == chaotic and x_0 > 1' > chaotic.csv");
+  const Workspace next;
+  next.write("points.csv", read_file(workspace_.path("chaotic.csv")));
+  const std::vector<CsvRow> rows =
+      next.run_study("system: lorenz\npoints: points.csv\njobs: [{kind: regime, t_end: 300}]", "regime");
+  ASSERT_EQ(rows.size(), 1);
+  EXPECT_EQ(rows[0].text("task"), regimes_.back().text("task"));
+}
+
+TEST_F(Commands, ExportGivesTheArraysOfOneTaskOrOfMany) {
+  const std::vector<CsvRow> orbits = csv("export study.h5 --job orbit");
+  const std::vector<CsvRow> series =
+      csv("export study.h5 --array series --task " + orbits[0].text("task").substr(0, 10));
+  ASSERT_EQ(series.size(), 400);
+  EXPECT_EQ(series.back().text("x"), orbits[0].text("x_end"));
+  const std::vector<CsvRow> several = csv("export study.h5 --job orbit --array series --where 'rho == 28'");
+  ASSERT_EQ(several.size(), 800);
+  EXPECT_EQ(several.back().text("task") + several.back().text("x"),
+            orbits[3].text("task") + orbits[3].text("x_end"));
+}
+
+TEST_F(Commands, TheDefaultTableCoversEveryJobWithinALine) {
+  std::istringstream text(workspace_.output_of("table study.h5"));
+  EXPECT_THAT(text.str(),
+              AllOf(HasSubstr("fixed_point"), HasSubstr("orbit:"), HasSubstr("ffnn, legendre:"),
+                    HasSubstr("[6 3]"), HasSubstr("persistence"), HasSubstr("best"), HasSubstr("lenn:")));
+  for (std::string line; std::getline(text, line);) EXPECT_LE(line.size(), 125) << line;
+}
+
+TEST_F(Commands, TablesAgreeWithTheRows) {
+  const std::string chosen = " study.h5 --job ffnn --where 'architecture == [6 3]";
+  double sum = 0;
+  for (const CsvRow& row : csv("export" + chosen + " and rho == 28'")) sum += row.number("test_mse");
+  const std::vector<CsvRow> table = csv("table" + chosen + "' --by regime --metric test_mse --format csv");
+  ASSERT_EQ(table.size(), 2);
+  EXPECT_EQ(table[1].text("regime"), "chaotic");
+  EXPECT_NEAR(table[1].number("mean"), sum / 4, 1e-14 * sum);
+}
+
+TEST_F(Commands, TheSolversViewsShowTheTenthsOfTheHorizon) {
+  const std::string point = " --where 'rho == 28 and x_0 == 1'";
+  const CsvRow run = csv("export study.h5 --job lenn" + point).front();
+  const std::vector<CsvRow> solution =
+      csv("table study.h5 --view solution --format csv --task " + run.text("task"));
+  ASSERT_EQ(solution.size(), 11);
+  EXPECT_EQ(solution[3].text("t"), "0.15");
+  EXPECT_NEAR(solution[10].number("z"), run.number("z_end"), 1e-12);
+  EXPECT_NEAR(solution[10].number("z_error"),
+              std::abs(run.number("z_end") - solution[10].number("z_reference")), 1e-12);
+
+  const std::vector<CsvRow> errors = csv("table study.h5 --view errors --format csv" + point);
+  ASSERT_EQ(errors.size(), 33);
+  EXPECT_EQ(errors.back().text("runs"), "2");
+  EXPECT_LE(errors.back().number("min"), solution[10].number("z_error"));
+  EXPECT_GE(errors.back().number("max"), solution[10].number("z_error"));
+  EXPECT_LE(csv("table study.h5 --job lenn --view variables --format csv" + point)[0].number("tic_min"),
+            run.number("x_tic"));
+}
+
+TEST_F(Commands, EveryFigureIsDrawnWithItsLabels) {
+  const std::string point = " --where 'rho == 28 and x_0 == 1'";
+  const std::map<std::string, std::string> figures{{"map", "fixed_point"},
+                                                   {"map --metric test_mse", "test MSE"},
+                                                   {"map --where 'x_0 == 1'", "chaotic"},
+                                                   {"bifurcation", "maxima of z"},
+                                                   {"series", ">z<"},
+                                                   {"portrait --x x --y y --z z", ">z<"},
+                                                   {"section", "section z = 9"},
+                                                   {"architectures", "next = current"},
+                                                   {"learning", "validation"},
+                                                   {"prediction" + point, "closed loop"},
+                                                   {"solution", "absolute error"},
+                                                   {"convergence", "evaluations"},
+                                                   {"weights", "neuron"},
+                                                   {"histogram", "TIC of z"},
+                                                   {"runs", ">run<"}};
+  for (const auto& [arguments, label] : figures) {
+    workspace_.output_of("plot study.h5 " + arguments + " -o figure.svg");
+    EXPECT_TRUE(read_file(workspace_.path("figure.svg")).find(label) != std::string::npos) << arguments;
+  }
+}
+
+TEST_F(Commands, AKeptScriptDrawsTheSameFigure) {
+  workspace_.output_of("plot study.h5 map -o \"it's.png\" --keep sources");
+  ASSERT_EQ(workspace_.shell("cd sources && gnuplot -d figure.gp").exit_code, 0);
+  const std::string image = read_file(workspace_.path("it's.png"));
+  EXPECT_THAT(image, StartsWith("\x89PNG"));
+  EXPECT_TRUE(image == read_file(workspace_.path("sources/figure.png")));
+  workspace_.output_of("plot study.h5 map -o map.pdf");
+  EXPECT_THAT(read_file(workspace_.path("map.pdf")), StartsWith("%PDF"));
+}
+
+TEST_F(Commands, TheReportStatesTheSettingsAndLoadsNothing) {
+  workspace_.output_of("report study.h5 -o page.html");
+  const std::string page = read_file(workspace_.path("page.html"));
+  for (const char* part :
+       {"hidden layers [3] or [6]", "at most 5 epochs", "rho was 10 or 28", "z = 9", "alt=\"architectures\"",
+        "alt=\"solution\"", "alt=\"section\"", "with regime across", "class=\"map\""}) {
+    EXPECT_TRUE(page.find(part) != std::string::npos) << part;
+  }
+  EXPECT_TRUE(page.find("://") == std::string::npos);
+}
+
+TEST_F(Commands, WithoutGnuplotAFigureFailsClearlyAndTheReportDoesWithout) {
+  const Finished plot = workspace_.shell("PATH=. " + program() + " plot study.h5 map -o map.png");
+  EXPECT_EQ(plot.exit_code, 1);
+  EXPECT_THAT(plot.err, HasSubstr("need gnuplot"));
+  EXPECT_FALSE(std::filesystem::exists(workspace_.path("map.png")));
+  const Finished report = workspace_.shell("PATH=. " + program() + " report study.h5 -o page.html");
+  EXPECT_EQ(report.exit_code, 0);
+  EXPECT_EQ(std::ranges::count(report.err, '\n'), 1) << report.err;
+  EXPECT_THAT(read_file(workspace_.path("page.html")), AllOf(HasSubstr("<table>"), Not(HasSubstr("<img"))));
+}
+
+TEST_F(Commands, BadRequestsAreRefusedWithTheirCause) {
+  expect_refusal("export study.h5", "--job");
+  expect_refusal("export study.h5 --job fnn", "did you mean 'ffnn'");
+  expect_refusal("export study.h5 --job orbit --array serie", "did you mean 'series'");
+  expect_refusal("table study.h5 --metric test_mes", "did you mean 'test_mse'");
+  expect_refusal("table study.h5 --stats mode", "unknown statistic");
+  expect_refusal("plot study.h5 prediction -o figure.png",
+                 "--where 'rho == 10 and x_0 == 1 and architecture == [3 3]'");
+  expect_refusal("plot study.h5 map --where 'rho > 99' -o figure.png", "no task");
+  expect_refusal("plot study.h5 series --metric x_end -o figure.png", "takes no --metric");
+  expect_refusal("plot study.h5 map -o figure.jpg", ".png, .svg or .pdf");
+  expect_refusal("report study.h5 -o study.h5", ".html");
+  EXPECT_FALSE(std::filesystem::exists(workspace_.path("figure.png")));
+}
+
+}  // namespace
+}  // namespace dynasweep::test
