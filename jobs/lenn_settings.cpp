@@ -13,7 +13,7 @@ namespace {
 
 /// J'J is dense, and its factorisation cannot be interrupted.
 constexpr std::size_t max_fitted = 2500;
-constexpr double default_stored_rows = 200'000;
+constexpr double default_stored_rows = 50'000;
 
 bool refines(const Chain& chain) { return std::ranges::any_of(chain, &Optimiser::is_local); }
 bool only_refines(const Chain& chain) { return std::ranges::all_of(chain, &Optimiser::is_local); }
@@ -30,7 +30,7 @@ double swings(const SystemInfo& system, const Settings& settings) {
 /// The length of a window goes with the neurons' root of the tolerance.
 double expected_windows(const SystemInfo& system, const Settings& settings) {
   if (!settings.is("windows", "auto")) return settings.real("windows");
-  const double per_swing = 0.4 * std::pow(settings.real("tolerance"), -1 / settings.real("neurons"));
+  const double per_swing = 0.2 * std::pow(settings.real("tolerance"), -1 / settings.real("neurons"));
   return std::clamp(per_swing * swings(system, settings), 1.0, settings.real("max_windows"));
 }
 
@@ -128,7 +128,7 @@ void resolve_lenn_settings(const SystemInfo& system, Settings& settings) {
   settings.set_default(
       "stored_windows",
       settings.is("windows", "auto")
-          ? std::min(std::ceil(std::max(4 * expected_windows(system, settings), 128.0)), most)
+          ? std::min(std::ceil(2 * expected_windows(system, settings) + 64), most)
           : settings.real("windows"));
 }
 

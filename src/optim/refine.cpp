@@ -49,7 +49,8 @@ void refine(Search& search) {
   };
 
   const std::size_t epochs = std::min(max_epochs, search.remaining() / (x.size() + 3));
-  // Coordinates and costs are scaled to about 1, where Gauss-Newton steps mostly succeed as they are.
+  // Near a good guess, coordinates and costs are about 1, and Gauss-Newton steps mostly succeed as they are.
+  // A random start can be of any size.
   const LmOptions options{.max_epochs = epochs,
                           .max_evaluations = search.remaining() - epochs * (x.size() - 1),
                           .target_cost = 1e-31,
@@ -57,7 +58,7 @@ void refine(Search& search) {
                           .damping = 1e-12,
                           .damping_decrease = 0.03,
                           .damping_increase = 100,
-                          .max_damping = 1e6,
+                          .max_damping = search.space().origin_is_guess ? 1e6 : 1e60,
                           .after_epoch =
                               [&](std::size_t /*epoch*/, std::span<const double> reached, double cost) {
                                 report(reached, cost);
