@@ -79,9 +79,12 @@ class WindowedSolver {
     return Status::ok;
   }
 
-  Attempt fit_until(double t_stop) {
-    options_.search.stop->throw_if_requested();
-    const WindowProblem problem(model_, time(), t_stop, state_, peaks_);
+  Attempt optimise(const WindowProblem& problem) {
+    if (problem.starts_at_rest) {
+      // An optimiser would leave a trace of noise, which an unstable equilibrium would amplify.
+      Window constant = problem.window_at(std::vector<double>(model_.space.size));
+      if (std::ranges::max(check_window(problem, constant).defects) == 0) return {std::move(constant)};
+    }
     const auto objective = lenn_objective(problem);
     Search search(*objective, random_, options_.search);
     run_chain(options_.chain, search);
@@ -91,7 +94,13 @@ class WindowedSolver {
     Attempt attempt{.window = problem.window_at(best.x), .fitness = problem.fitness_scale * best.cost};
     if (fit_.solution.windows.empty()) attempt.history = search.history();
     for (Milestone& milestone : attempt.history) milestone.cost *= problem.fitness_scale;
+    return attempt;
+  }
 
+  Attempt fit_until(double t_stop) {
+    options_.search.stop->throw_if_requested();
+    const WindowProblem problem(model_, time(), t_stop, state_, peaks_);
+    Attempt attempt = optimise(problem);
     const WindowCheck check = check_window(problem, attempt.window);
     attempt.peaks = peaks_;
     for (std::size_t variable = 0; variable < peaks_.size(); ++variable) {

@@ -128,8 +128,9 @@ WindowProblem::WindowProblem(const LennModel& shared, double from, double to, st
     penalty = 1 / (fitness_scale * static_cast<double>(model.dimension));
     return;
   }
-  // At an equilibrium any speed would do but zero.
-  const double speed = std::max(relative_speed(model, from, to, state, peaks), 1e-150);
+  double speed = relative_speed(model, from, to, state, peaks);
+  starts_at_rest = speed == 0;
+  if (starts_at_rest) speed = 1 / length();
   offsets = initial;
   for (const double peak : peaks) speeds.push_back(speed * std::max(1.0, peak));
   fitness_scale = speed * speed;

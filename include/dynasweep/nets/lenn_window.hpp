@@ -83,6 +83,8 @@ struct WindowProblem {
   double fitness_scale = 1;
   /// The weight of the squared errors of the initial state in the cost.
   double penalty = 0;
+  /// Whether f vanishes at the start, so that constants may be the exact solution.
+  bool starts_at_rest = false;
 };
 
 /// How fast the state changes at the start of a stretch of time: the largest |f| / max(1, peak).

@@ -1,0 +1,1 @@
+dynasweep_test(search SOURCES search_test.cpp USES optim)
