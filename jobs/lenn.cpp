@@ -57,10 +57,16 @@ class LennBatch {
 
     const double limit = batch_.settings.real("error_limit");
     LennErrors errors = measure_errors(fit.solution, reference, limit, stride_);
-    const bool trusted = errors.t_trusted == options_.t_end && fit.residual <= limit;
     record_fit(row, fit);
-    record_errors(row, std::move(errors));
-    return fit.status == Status::ok && !trusted ? Status::not_converged : fit.status;
+    records_.set(row, "t_trusted", errors.t_trusted);
+    records_.store(row, "solution", std::move(errors.table));
+    // The errors of a solution that ends early would flatter it beside the others.
+    if (fit.status != Status::ok) return fit.status;
+
+    records_.set(row, "max_error", errors.max_error);
+    set_by_variable(row, "_mse", errors.mse);
+    set_by_variable(row, "_tic", errors.tic);
+    return errors.t_trusted == options_.t_end && fit.residual <= limit ? Status::ok : Status::not_converged;
   }
 
  private:
@@ -91,14 +97,6 @@ class LennBatch {
     const auto stored = all.first(std::min(all.size(), stored_windows(batch_.settings)));
     records_.set(row, "t_stored", stored.back().t_stop);
     if (records_.keeps("weights")) records_.store(row, "weights", weight_rows(stored));
-  }
-
-  void record_errors(std::size_t row, LennErrors errors) {
-    records_.set(row, "max_error", errors.max_error);
-    records_.set(row, "t_trusted", errors.t_trusted);
-    set_by_variable(row, "_mse", errors.mse);
-    set_by_variable(row, "_tic", errors.tic);
-    records_.store(row, "solution", std::move(errors.table));
   }
 
   const Batch& batch_;

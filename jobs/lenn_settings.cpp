@@ -13,7 +13,7 @@ namespace {
 
 /// J'J is dense, and its factorisation cannot be interrupted.
 constexpr std::size_t max_fitted = 2500;
-constexpr double default_stored_rows = 50'000;
+constexpr double default_stored_rows = 100'000;
 
 bool refines(const Chain& chain) { return std::ranges::any_of(chain, &Optimiser::is_local); }
 bool only_refines(const Chain& chain) { return std::ranges::all_of(chain, &Optimiser::is_local); }
@@ -125,11 +125,10 @@ void resolve_lenn_settings(const SystemInfo& system, Settings& settings) {
   settings.set_default("samples", settings.value("windows") == Value(1.0) ? 101.0 : 501.0);
 
   const double most = std::ceil(default_stored_rows / static_cast<double>(fitted));
-  settings.set_default(
-      "stored_windows",
-      settings.is("windows", "auto")
-          ? std::min(std::ceil(2 * expected_windows(system, settings) + 64), most)
-          : settings.real("windows"));
+  settings.set_default("stored_windows",
+                       settings.is("windows", "auto")
+                           ? std::min(std::ceil(3 * expected_windows(system, settings) + 64), most)
+                           : settings.real("windows"));
 }
 
 LennOptions lenn_options(const Settings& settings) {
@@ -158,14 +157,15 @@ Demand lenn_demand(const SystemInfo& system, const Settings& settings) {
   const double windows = expected_windows(system, settings);
 
   const double population_seconds =
-      only_refines(chain) ? 0 : settings.real("evaluations") * fitted * (0.6e-9 + 0.05e-9 * neurons);
-  const double lm_seconds = refines(chain) ? 1e-5 + fitted * fitted * (2e-8 + 5e-11 * fitted) : 0;
+      only_refines(chain) ? 0 : settings.real("evaluations") * fitted * (0.7e-9 + 0.05e-9 * neurons);
+  const double lm_seconds = refines(chain) ? 5e-6 + fitted * fitted * (1.5e-8 + 4e-11 * fitted) : 0;
   const double reference_steps = std::min(
-      std::max(200.0, settings.real("samples")) + 20 * swings(system, settings), settings.real("max_steps"));
+      std::max(200.0, settings.real("samples")) + 10 * swings(system, settings), settings.real("max_steps"));
   const double weights = 3 * fitted;
-  const double doubles = windows * (weights + 8 * dimension) + 4 * reference_steps * dimension +
-                         6 * settings.real("population") * weights +
-                         (refines(chain) ? 3 * fitted * fitted : 0);
+  const double doubles =
+      windows * (weights + 8 * dimension) + 4 * reference_steps * dimension +
+      6 * settings.real("population") * weights +
+      (refines(chain) ? 3 * fitted * fitted + 2 * (neurons + pack_width) * dimension * dimension : 0);
   return {.seconds = windows * (population_seconds + lm_seconds) + reference_steps * dimension * 5e-7,
           .memory_bytes = doubles * sizeof(double)};
 }

@@ -24,7 +24,9 @@ class ReferenceStepper {
         parameters_(point.parameters),
         state_(point.initial.begin(), point.initial.end()),
         trial_(state_.size()),
-        error_(state_.size()) {}
+        error_(state_.size()) {
+    note_size(state_);
+  }
 
   const State& state() const { return state_; }
 
@@ -34,9 +36,8 @@ class ReferenceStepper {
       system_.derivative(parameters_, time, x, slope);
     };
     stepper_.do_step(equations, state_, Real{from}, trial_, Real{to} - Real{from}, error_);
-    double norm = 0;
-    for (const Real value : trial_) norm = std::max(norm, std::abs(static_cast<double>(value)));
-    peak_ = std::max(peak_, std::min(1.0, norm));
+    // A start at the origin has no size of its own.
+    if (peak_ == 0) note_size(trial_);
     double worst = 0;
     for (std::size_t index = 0; index < trial_.size(); ++index) {
       const double size = std::abs(static_cast<double>(trial_[index]));
@@ -47,9 +48,17 @@ class ReferenceStepper {
     return worst;
   }
 
-  void accept() { state_.swap(trial_); }
+  void accept() {
+    state_.swap(trial_);
+    note_size(state_);
+  }
 
  private:
+  void note_size(const State& state) {
+    for (const Real value : state)
+      peak_ = std::max(peak_, std::min(1.0, std::abs(static_cast<double>(value))));
+  }
+
   const System& system_;
   std::span<const double> parameters_;
   State state_, trial_, error_;

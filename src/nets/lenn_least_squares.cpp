@@ -87,6 +87,7 @@ class WindowLeastSquares final : public LeastSquaresProblem {
                  std::span<double> normal) override {
     differentiate();
     for (std::size_t variable = 0; variable < dimension_; ++variable) {
+      model_.stop.throw_if_requested();
       write_gradient(variable, gradient);
       for (std::size_t other = variable; other < dimension_; ++other) write_block(variable, other, normal);
     }

@@ -25,11 +25,16 @@ struct Attempt {
 class WindowedSolver {
  public:
   WindowedSolver(const System& system, const Point& point, const LennOptions& options, Random& random)
-      : model_(system, point.parameters, options.neurons, options.recipe),
+      : model_(system, point.parameters, options.neurons, options.recipe, *options.search.stop),
         options_(options),
         random_(random),
         state_(point.initial.begin(), point.initial.end()) {
     for (const double value : state_) peaks_.push_back(std::abs(value));
+    // A start at the origin has no size for errors to be relative to, but its speed suggests one.
+    if (std::ranges::max(peaks_) == 0) {
+      const double reach = options.t_end * relative_speed(model_, 0, options.t_end, state_, peaks_);
+      peaks_.assign(peaks_.size(), std::min(1.0, reach));
+    }
   }
 
   LennFit solve() {
@@ -39,6 +44,15 @@ class WindowedSolver {
 
  private:
   double time() const { return fit_.solution.t_reached(); }
+
+  /// An optimiser too weak for the tolerance meets it only in minute windows. That shows long before the
+  /// budget is spent.
+  bool out_of_windows() const {
+    const std::size_t count = fit_.solution.windows.size();
+    const bool crawls =
+        count >= std::max<std::size_t>(200, options_.max_windows / 100) && time() < 1e-4 * options_.t_end;
+    return crawls || count == options_.max_windows;
+  }
 
   Status solve_evenly(std::size_t count) {
     for (std::size_t number = 1; number <= count; ++number) {
@@ -56,7 +70,7 @@ class WindowedSolver {
     if (length == 0) length = t_end;
     std::size_t rejections = 0;
     while (time() < t_end) {
-      if (fit_.solution.windows.size() == options_.max_windows) return Status::step_limit;
+      if (out_of_windows()) return Status::step_limit;
       // Two equal windows are better than a whole one and a sliver.
       const double left = t_end - time();
       const double t_stop = left <= 1.05 * length ? t_end : time() + std::min(length, left / 2);

@@ -61,11 +61,12 @@ double largest_magnitude(Pack values, double so_far) {
 }  // namespace
 
 LennModel::LennModel(const System& equations, std::span<const double> parameters, std::size_t neuron_count,
-                     LennRecipe chosen_recipe)
+                     LennRecipe chosen_recipe, const StopFlag& stop_flag)
     : system(equations),
       dimension(equations.dimension()),
       neurons(neuron_count),
       recipe(chosen_recipe),
+      stop(stop_flag),
       constants_(shared_constants(equations, parameters)),
       ones_(checks_per_neuron * max_neurons, broadcast(1)) {
   if (neurons < 2 || neurons > max_neurons) throw std::invalid_argument("a network has 2 to 32 neurons");

@@ -147,7 +147,8 @@ struct KnownEnd {
 TEST_F(LennJob, SolvesForcedRestingTinyAndHugeOrbits) {
   for (const KnownEnd& known :
        {KnownEnd{"x: cos(5*t)", "0", "t_end: 20", std::sin(100) / 5},
-        KnownEnd{"x: sin(t)", "0", "t_end: 3", 1 - std::cos(3)}, KnownEnd{"x: x*(1 - x)", "1", "t_end: 5", 1},
+        KnownEnd{"x: sin(t)", "0", "t_end: 3", 1 - std::cos(3)},
+        KnownEnd{"x: sqrt(t)", "0", "t_end: 4", 16.0 / 3}, KnownEnd{"x: x*(1 - x)", "1", "t_end: 5", 1},
         KnownEnd{"x: -x", "0", "t_end: 5", 0},
         KnownEnd{"x: y, y: -x", "1e-12, 0", "t_end: 10", 1e-12 * std::cos(10)},
         KnownEnd{"x: y/1e5, y: -1e5*x", "1, 0", "t_end: 10", std::cos(10)},
@@ -165,11 +166,14 @@ TEST_F(LennJob, AFailedReferenceOrTooManyWindowsIsARowWithThatReason) {
     const CsvRow row = run(subject, settings).at(0);
     EXPECT_EQ(row.text("status"), status) << subject;
     EXPECT_NEAR(row.number("t_reached"), time, 0.2) << subject;
+    EXPECT_TRUE(std::isnan(row.number("max_error"))) << subject;
+    EXPECT_FALSE(row.number("windows_used") > 200) << subject;
     std::filesystem::remove(folder.path("study.h5"));
   };
   expect_end(typed("x: x^2", "1"), "t_end: 2", "escaped", 1);
   expect_end(typed("x: -1, y: sqrt(x)", "1, 0"), "t_end: 2", "non_finite", 1);
   expect_end(typed("x: -1e9*(x - cos(t))", "0"), "max_steps: 1000", "step_limit", 0);
+  expect_end(lorenz, "optimisers: [pso], evaluations: 1000", "step_limit", 0);
   expect_end(lorenz, "t_end: 20, max_windows: 3", "step_limit", 0.1);
 }
 

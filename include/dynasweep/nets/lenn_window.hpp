@@ -29,7 +29,7 @@ struct Collocation {
 /// to weights. Those are (phi, omega, beta) for each searched neuron of each variable in turn.
 struct LennModel {
   LennModel(const System& equations, std::span<const double> parameters, std::size_t neuron_count,
-            LennRecipe chosen_recipe);
+            LennRecipe chosen_recipe, const StopFlag& stop_flag = never_stop);
 
   /// 1 where the constant neuron follows from the initial state, and is not searched; otherwise 0.
   std::size_t first_searched() const { return recipe == LennRecipe::tuned ? 1 : 0; }
@@ -48,6 +48,7 @@ struct LennModel {
   std::size_t dimension;
   std::size_t neurons;
   LennRecipe recipe;
+  const StopFlag& stop;
   /// One point more than there are neurons: with fewer, a perfect fitness would say nothing of the error.
   Collocation collocation;
   SearchSpace space;
