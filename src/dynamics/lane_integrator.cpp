@@ -242,8 +242,10 @@ LaneInput Lanes::input() const {
           .scale = ones.data()};
 }
 
-std::size_t lanes_for(const System& system, std::size_t /*tangents*/) {
-  return system.preferred_packs() * pack_width;
+std::size_t lanes_for(const System& system, std::size_t tangents) {
+  // More packs hide the latency of a stage, until the thirteen stages no longer fit the first-level cache.
+  const std::size_t fitting = 1792 / (system.dimension() * (1 + tangents) * sizeof(Pack));
+  return std::max(system.preferred_packs(), std::clamp<std::size_t>(fitting, 2, 4)) * pack_width;
 }
 
 void integrate_orbits(const System& system, std::span<const Point> points, const IntegrationOptions& options,

@@ -39,15 +39,17 @@ class CompiledSystem final : public System {
 
   void evaluate(const LaneInput& input, Pack* slopes) const override {
     if (input.tangents == 0) return evaluate_states(input, slopes);
-    std::size_t done = 0;
-    for (; done + group <= input.tangents; done += group) evaluate_tangents<group>(input, done, slopes);
-    for (; done < input.tangents; ++done) evaluate_tangents<1>(input, done, slopes);
+    if constexpr (is_small) {
+      if (input.tangents > 1) return evaluate_through_jacobian(input, slopes);
+    }
+    for (std::size_t tangent = 0; tangent < input.tangents; ++tangent)
+      evaluate_tangent(input, tangent, slopes);
   }
 
   void divergence(const LaneInput& input, Pack* traces) const override {
     for (std::size_t pack = 0; pack < input.packs; ++pack) {
-      const auto state = to_array<Pack, n>(input.values + pack * n * (1 + input.tangents));
-      traces[pack] = trace(state, constants_of(input, pack), input.time[pack]);
+      traces[pack] =
+          trace(input.values + pack * n * (1 + input.tangents), constants_of(input, pack), input.time[pack]);
     }
   }
 
@@ -62,8 +64,8 @@ class CompiledSystem final : public System {
 
  private:
   static constexpr std::size_t n = Equations::dimension;
-  /// How many tangents share one evaluation of the state: as many as the registers roughly hold.
-  static constexpr std::size_t group = n <= 4 ? n : 1;
+  /// Whether the whole Jacobian roughly fits the registers.
+  static constexpr bool is_small = n <= 6;
 
   template <class T, std::size_t Size, class From>
   static std::array<T, Size> to_array(const From* values) {
@@ -103,37 +105,73 @@ class CompiledSystem final : public System {
     }
   }
 
-  /// The state, and `Count` tangents from `first` on.
-  template <std::size_t Count>
-  [[gnu::flatten]] static void evaluate_tangents(const LaneInput& input, std::size_t first,
-                                                 Pack* __restrict slopes) {
+  /// The state, and one of the tangents.
+  [[gnu::flatten]] static void evaluate_tangent(const LaneInput& input, std::size_t tangent,
+                                                Pack* __restrict slopes) {
     const std::size_t stride = n * (1 + input.tangents);
+    const std::size_t offset = n * (1 + tangent);
     for (std::size_t pack = 0; pack < input.packs; ++pack) {
       const Pack* in = input.values + pack * stride;
-      std::array<Dual<Count>, n> state;
-      for (std::size_t i = 0; i < n; ++i) {
-        state[i].value = in[i];
-        for (std::size_t k = 0; k < Count; ++k) state[i].slopes[k] = in[(1 + first + k) * n + i];
-      }
+      std::array<Dual<1>, n> state;
+      for (std::size_t i = 0; i < n; ++i) state[i] = {in[i], {in[offset + i]}};
       const auto result = Equations::rhs(state, constants_of(input, pack), input.time[pack]);
       const Pack scale = input.scale[pack];
       Pack* out = slopes + pack * stride;
       for (std::size_t i = 0; i < n; ++i) {
         out[i] = scale * result[i].value;
-        for (std::size_t k = 0; k < Count; ++k) out[(1 + first + k) * n + i] = scale * result[i].slopes[k];
+        out[offset + i] = scale * result[i].slopes[0];
       }
     }
   }
 
-  static Pack trace(const std::array<Pack, n>& state, const Constants& constants, Pack time) {
+  /// The slopes, each with its row of the Jacobian.
+  static std::array<Dual<n>, n> jacobian(const Pack* values, const Constants& constants, Pack time) {
+    std::array<Dual<n>, n> state;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < n; ++i) {
+      state[i] = {values[i], {}, 1U << i};
+      state[i].slopes[i] = broadcast(1);
+    }
+    return Equations::rhs(state, constants, time);
+  }
+
+  [[gnu::flatten]] static void evaluate_through_jacobian(const LaneInput& input, Pack* __restrict slopes) {
+    const std::size_t stride = n * (1 + input.tangents);
+    for (std::size_t pack = 0; pack < input.packs; ++pack) {
+      const Pack* in = input.values + pack * stride;
+      Pack* out = slopes + pack * stride;
+      auto rows = jacobian(in, constants_of(input, pack), input.time[pack]);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < n; ++i) {
+        rows[i] = rows[i] * input.scale[pack];
+        out[i] = rows[i].value;
+      }
+      for (std::size_t offset = n; offset < stride; offset += n) {
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < n; ++i) {
+          Pack sum = -Pack{};  // The one zero that the compiler may drop from a sum.
+#pragma GCC unroll 8
+          for (std::size_t j = 0; j < n; ++j) {
+            if (rows[i].varies(j)) sum += rows[i].slopes[j] * in[offset + j];
+          }
+          out[offset + i] = sum;
+        }
+      }
+    }
+  }
+
+  [[gnu::flatten]] static Pack trace(const Pack* values, const Constants& constants, Pack time) {
     Pack sum{};
     if constexpr (constant_divergence) {
       sum += Equations::divergence(constants);
+    } else if constexpr (is_small) {
+      const auto rows = jacobian(values, constants, time);
+      for (std::size_t i = 0; i < n; ++i) sum += rows[i].slopes[i];
     } else {
       for (std::size_t direction = 0; direction < n; ++direction) {
-        std::array<Dual<1>, n> seeded;
-        for (std::size_t i = 0; i < n; ++i) seeded[i] = {state[i], {broadcast(i == direction ? 1 : 0)}};
-        sum += Equations::rhs(seeded, constants, time)[direction].slopes[0];
+        std::array<Dual<1>, n> state;
+        for (std::size_t i = 0; i < n; ++i) state[i] = {values[i], {broadcast(i == direction ? 1 : 0)}};
+        sum += Equations::rhs(state, constants, time)[direction].slopes[0];
       }
     }
     return sum;

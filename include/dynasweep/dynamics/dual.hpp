@@ -8,17 +8,30 @@
 
 namespace dynasweep {
 
+/// With one direction there are no zeros worth tracking, and large states are smaller without the bits.
+struct AlwaysVarying {
+  constexpr AlwaysVarying(unsigned /*bits*/) {}
+  constexpr operator unsigned() const { return ~0U; }
+};
+
 /// A pack with its derivatives along `N` directions (forward-mode differentiation).
 template <std::size_t N>
 struct Dual {
   Pack value;
   std::array<Pack, N> slopes;
+  /// Bit i is clear where slope i is zero by construction. Once the equations are inlined the compiler knows
+  /// these bits and drops the zero terms, which floating-point rules would not let it do for the values.
+  [[no_unique_address]] std::conditional_t<N == 1, AlwaysVarying, unsigned> varying = ~0U;
+
+  bool varies(std::size_t direction) const { return (varying >> direction & 1U) != 0; }
 
   /// The chain rule: a function of this number, from the function's value and derivative here.
   template <class Factor>
   Dual chain(Pack result, Factor derivative) const {
-    Dual out{result, {}};
-    for (std::size_t i = 0; i < N; ++i) out.slopes[i] = slopes[i] * derivative;
+    Dual out{result, {}, varying};
+    for (std::size_t i = 0; i < N; ++i) {
+      if (varies(i)) out.slopes[i] = slopes[i] * derivative;
+    }
     return out;
   }
 };
@@ -34,8 +47,10 @@ Dual<N> operator-(const Dual<N>& a) {
 
 template <std::size_t N>
 Dual<N> operator+(const Dual<N>& a, const Dual<N>& b) {
-  Dual<N> sum{a.value + b.value, {}};
-  for (std::size_t i = 0; i < N; ++i) sum.slopes[i] = a.slopes[i] + b.slopes[i];
+  Dual<N> sum{a.value + b.value, a.slopes, a.varying | b.varying};
+  for (std::size_t i = 0; i < N; ++i) {
+    if (b.varies(i)) sum.slopes[i] = a.varies(i) ? a.slopes[i] + b.slopes[i] : b.slopes[i];
+  }
   return sum;
 }
 
@@ -46,23 +61,21 @@ Dual<N> operator-(const Dual<N>& a, const Dual<N>& b) {
 
 template <std::size_t N>
 Dual<N> operator*(const Dual<N>& a, const Dual<N>& b) {
-  Dual<N> product{a.value * b.value, {}};
-  for (std::size_t i = 0; i < N; ++i) product.slopes[i] = a.slopes[i] * b.value + a.value * b.slopes[i];
+  Dual<N> product = a.chain(Pack{}, b.value) + b.chain(Pack{}, a.value);
+  product.value = a.value * b.value;
   return product;
 }
 
 template <std::size_t N>
 Dual<N> operator/(const Dual<N>& a, const Dual<N>& b) {
   const Pack reciprocal = 1.0 / b.value;
-  Dual<N> quotient{a.value * reciprocal, {}};
-  for (std::size_t i = 0; i < N; ++i)
-    quotient.slopes[i] = (a.slopes[i] - quotient.value * b.slopes[i]) * reciprocal;
-  return quotient;
+  const Pack quotient = a.value * reciprocal;
+  return (a + b.chain(Pack{}, -quotient)).chain(quotient, reciprocal);
 }
 
 template <std::size_t N>
 Dual<N> operator+(const Dual<N>& a, Passive auto b) {
-  return {a.value + b, a.slopes};
+  return {a.value + b, a.slopes, a.varying};
 }
 
 template <std::size_t N>

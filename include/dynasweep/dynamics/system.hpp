@@ -80,7 +80,7 @@ class System {
                           std::span<const long double> state, std::span<long double> slope) const = 0;
 
   /// How many packs one call needs to run at full speed.
-  virtual std::size_t preferred_packs() const { return 2; }
+  virtual std::size_t preferred_packs() const { return 1; }
 };
 
 /// The constants of one set of parameters in every lane, to be shared with a stride of 0.
