@@ -82,8 +82,8 @@ CASES = {
     "dynamo": DYNAMO,
     "spectrum": replace(DYNAMO, grid=dynamo_grid(80, 1.1), exponents=4),
     "escaping": replace(DYNAMO, grid=dynamo_grid(140, 2.4), escape_radius=20),
-    "lorenz": Case("lorenz", lorenz, ("x", "y", "z"), "rho", LORENZ_GRID, 200, 5, 1e-9),
-    "lorenz96": Case("lorenz96", lorenz96, tuple(f"x{i + 1}" for i in range(40)), "F", LORENZ96_GRID, 100, 2, 1e-9),
+    "lorenz": Case("lorenz", lorenz, ("x", "y", "z"), "rho", LORENZ_GRID, 200, 5, 1e-8),
+    "lorenz96": Case("lorenz96", lorenz96, tuple(f"x{i + 1}" for i in range(40)), "F", LORENZ96_GRID, 100, 2, 1e-6),
 }
 
 
