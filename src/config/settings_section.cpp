@@ -49,10 +49,12 @@ Values read_item(const Node& node, const SettingSpec& spec, Words& notices) {
     return {spec.choices.empty() ? node.scalar(owner) : read_choice(node, owner, spec.choices)};
   }
   if (node.is_list()) node.fail(fmt::format("{} has more brackets than it can use", owner));
-  const bool is_word = !node.text.empty() && std::all_of(node.text.begin(), node.text.end(), [](char letter) {
-    return std::isalpha(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-  });
-  if (is_word && !spec.choices.empty()) return {read_choice(node, owner, spec.choices)};
+  const bool is_word = !node.text.empty() && node.text != "pi" &&
+                       std::all_of(node.text.begin(), node.text.end(), [](char letter) {
+                         return std::isalpha(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+                       });
+  const bool is_choice = std::find(spec.choices.begin(), spec.choices.end(), node.text) != spec.choices.end();
+  if (is_choice || (is_word && !spec.choices.empty())) return {read_choice(node, owner, spec.choices)};
 
   const NumberAxis axis = read_number_axis(node, owner, notices);
   check_combinations(axis.size(), node);

@@ -6,6 +6,7 @@ dynasweep_module(equations
   SOURCES
     ${light_sources}
     derivatives.cpp
+    expansion.cpp
     graph.cpp
     interpreter.cpp
     native_code.cpp

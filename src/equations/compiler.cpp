@@ -6,6 +6,8 @@
 #include <limits>
 #include <optional>
 
+#include "expansion.hpp"
+
 namespace dynasweep::equations {
 namespace {
 
@@ -210,7 +212,10 @@ std::uint32_t ConstantTable::index_of(NodeId id) {
   return entry->second;
 }
 
-Program compile(Graph& graph, const Results& results, ConstantTable& constants) {
+Program compile(Graph& graph, const Results& given, ConstantTable& constants) {
+  const NodeIds slopes = expand_functions(graph, given.slopes);
+  const NodeIds tangent_slopes = expand_functions(graph, given.tangent_slopes);
+  const Results results{slopes, tangent_slopes, given.repeated};
   const Selector selector(graph, results);
   Schedule schedule(graph, selector);
   std::vector<Operation> operations;

@@ -212,7 +212,7 @@ class Interpreter final : public Machine {
       : head_(steps_for(program.head)), tail_(steps_for(program.tail)), slots_(program.slots) {}
 
   void run(const LaneInput& input, const Shape& shape, Pack* results) const override;
-  std::size_t preferred_packs() const override { return group_packs; }
+  std::size_t fewest_packs() const override { return group_packs; }
 
  private:
   std::vector<Step> head_;

@@ -21,7 +21,8 @@ class Machine {
   virtual ~Machine() = default;
   /// Without `input.scale`, the scale is 1.
   virtual void run(const LaneInput& input, const Shape& shape, Pack* results) const = 0;
-  virtual std::size_t preferred_packs() const = 0;
+  /// For full speed.
+  virtual std::size_t fewest_packs() const = 0;
 };
 
 /// The program as machine code. Null unless the build has a code generator for this processor and the

@@ -38,7 +38,9 @@ auto function_for(Op op, std::index_sequence<ops...> /*all*/) {
 }
 
 bool calls_function(const Instruction& instruction) {
-  return instruction.code == Code::function && instruction.function != Op::sqrt;
+  constexpr std::array inline_ops{Op::sqrt, Op::power_of_two, Op::negate_if_odd, Op::at_least, Op::at_most};
+  return instruction.code == Code::function &&
+         std::find(inline_ops.begin(), inline_ops.end(), instruction.function) == inline_ops.end();
 }
 
 /// The register for each instruction's slot, if it gets one. This is linear scan: when registers run out, the
@@ -79,7 +81,9 @@ class Assembler : public Xbyak::CodeGenerator {
     all.insert(all.end(), program.tail.begin(), program.tail.end());
     const std::vector<std::optional<int>> registers = allocate_registers(all);
 
-    enter();
+    if (std::any_of(all.begin(), all.end(), calls_function)) protect_arguments();
+    vmovapd(ptr[in_memory(workspace_, scale_index).address], Vector(0));
+    vmovapd(ptr[in_memory(workspace_, time_index).address], Vector(1));
     for (std::size_t i = 0; i < program.head.size(); ++i) assemble(all[i], registers[i]);
     if (!program.tail.empty()) {
       Xbyak::Label next_tangent;
@@ -90,7 +94,8 @@ class Assembler : public Xbyak::CodeGenerator {
       dec(tangents_);
       jnz(next_tangent, T_NEAR);
     }
-    leave_kernel();
+    for (std::size_t i = pushed_.size(); i-- > 0;) pop(pushed_[i]);
+    ret();
   }
 
  private:
@@ -109,27 +114,18 @@ class Assembler : public Xbyak::CodeGenerator {
     return {std::nullopt, base + index * sizeof(Pack)};
   }
 
-  std::array<Xbyak::Reg64, 6> saved() const {
-    return {values_, constants_, results_, workspace_, tangents_, bytes_per_tangent_};
-  }
-
   /// Moves the arguments to registers that function calls leave alone.
-  void enter() {
-    const std::array arguments{rdi, rsi, rdx, rcx, r8, r9};
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      push(saved()[i]);
-      mov(saved()[i], arguments[i]);
+  void protect_arguments() {
+    const std::array arguments{&values_,    &constants_, &results_,
+                               &workspace_, &tangents_,  &bytes_per_tangent_};
+    for (const Xbyak::Reg64& kept : {rbx, rbp, r12, r13, r14, r15}) {
+      Xbyak::Reg64& argument = *arguments[pushed_.size()];
+      push(pushed_.emplace_back(kept));
+      mov(kept, argument);
+      argument = kept;
     }
     // Calls need a stack that is aligned to 16 bytes.
-    push(rax);
-    vmovapd(ptr[in_memory(workspace_, scale_index).address], Vector(0));
-    vmovapd(ptr[in_memory(workspace_, time_index).address], Vector(1));
-  }
-
-  void leave_kernel() {
-    pop(rax);
-    for (std::size_t i = saved().size(); i-- > 0;) pop(saved()[i]);
-    ret();
+    push(pushed_.emplace_back(rax));
   }
 
   Source source_of(const Operand& operand) const {
@@ -187,8 +183,21 @@ class Assembler : public Xbyak::CodeGenerator {
     });
   }
 
-  void function(Op op, int target, const Source& a, const Source& b) {
-    if (op == Op::sqrt) return with(a, [&](const Xbyak::Operand& value) { vsqrtpd(Vector(target), value); });
+  void inline_function(Op op, const Vector& target, const Source& a, const Source& b) {
+    if (op == Op::power_of_two) return vpsllq(target, in_register(a), 52);
+    if (op == Op::negate_if_odd) {
+      const Vector sign(scratch_register);
+      vpsllq(sign, in_register(b), 63);
+      return with(a, [&](const Xbyak::Operand& value) { vxorpd(target, sign, value); });
+    }
+    with(b, [&](const Xbyak::Operand& value) {
+      if (op == Op::sqrt) vsqrtpd(target, value);
+      if (op == Op::at_least) vmaxpd(target, in_register(a), value);
+      if (op == Op::at_most) vminpd(target, in_register(a), value);
+    });
+  }
+
+  void call_function(Op op, int target, const Source& a, const Source& b) {
     // The second goes first, as it may be in the register that the first needs.
     if (operand_count(op) == 2) move(1, b);
     move(0, a);
@@ -211,7 +220,11 @@ class Assembler : public Xbyak::CodeGenerator {
         move(target, in_memory(workspace_, time_index));
         break;
       case Code::function:
-        function(instruction.function, target, operand(0), operand(1));
+        if (calls_function(instruction)) {
+          call_function(instruction.function, target, operand(0), operand(1));
+        } else {
+          inline_function(instruction.function, Vector(target), operand(0), operand(1));
+        }
         break;
       case Code::multiply_add:
       case Code::multiply_subtract:
@@ -227,12 +240,14 @@ class Assembler : public Xbyak::CodeGenerator {
     if (!slot_register) vmovapd(ptr[source_of({Place::slot, instruction.target}).address], Vector(target));
   }
 
-  const Xbyak::Reg64 values_ = rbx;
-  const Xbyak::Reg64 constants_ = rbp;
-  const Xbyak::Reg64 results_ = r12;
-  const Xbyak::Reg64 workspace_ = r13;
-  const Xbyak::Reg64 tangents_ = r14;
-  const Xbyak::Reg64 bytes_per_tangent_ = r15;
+  // The kernel's arguments, as the System V convention passes them.
+  Xbyak::Reg64 values_ = rdi;
+  Xbyak::Reg64 constants_ = rsi;
+  Xbyak::Reg64 results_ = rdx;
+  Xbyak::Reg64 workspace_ = rcx;
+  Xbyak::Reg64 tangents_ = r8;
+  Xbyak::Reg64 bytes_per_tangent_ = r9;
+  std::vector<Xbyak::Reg64> pushed_;
   std::vector<std::optional<int>> slot_registers_;
   /// The register with the latest result.
   int accumulator_ = accumulator_register;
@@ -259,7 +274,7 @@ class NativeCode final : public Machine {
     }
   }
 
-  std::size_t preferred_packs() const override { return 2; }
+  std::size_t fewest_packs() const override { return 2; }
 
  private:
   Assembler code_;

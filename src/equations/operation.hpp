@@ -14,9 +14,9 @@ enum class Op : std::uint8_t {
   number, parameter, time, variable, tangent,
   // With one.
   negate, reciprocal, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, exp, log, log2, log10,
-  sqrt, cbrt, erf, abs, sign, heaviside, floor,
+  sqrt, cbrt, erf, abs, sign, heaviside, floor, power_of_two,
   // With two.
-  add, subtract, multiply, divide, power, atan2, min, max
+  add, subtract, multiply, divide, power, atan2, at_least, at_most, negate_if_odd, min, max
 };
 // clang-format on
 
@@ -33,6 +33,14 @@ T lane_by_lane(T a, T b, Function function) {
     for (std::size_t lane = 0; lane < pack_width; ++lane) a[lane] = function(a[lane], b[lane]);
     return a;
   }
+}
+
+/// The steps of expanded functions. Those that read a count take it from a double's lowest bits.
+inline Pack apply_step(Op op, Pack a, Pack b) {
+  using Bits = std::uint64_t __attribute__((vector_size(sizeof(Pack))));
+  if (op == Op::power_of_two) return Pack(Bits(a) << 52);
+  if (op == Op::negate_if_odd) return Pack(Bits(a) ^ (Bits(b) << 63));
+  return op == Op::at_least ? math::max(a, b) : math::min(a, b);
 }
 
 /// What an operation computes, for doubles, long doubles and packs. One of a single operand ignores `b`.
@@ -76,7 +84,9 @@ template <class T>
     case Op::divide: return a / b;
     case Op::power: return math::pow(a, b);
     case Op::atan2: return lane_by_lane(a, b, [](auto y, auto x) { return std::atan2(y, x); });
-    default: return a;
+    default:
+      if constexpr (std::is_same_v<T, Pack>) return apply_step(op, a, b);
+      return a;
   }
   // clang-format on
 }

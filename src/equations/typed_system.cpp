@@ -77,7 +77,12 @@ class TypedSystem final : public System {
 
   const SystemInfo& info() const override { return info_; }
   std::size_t constant_count() const override { return constants_.result_count(); }
-  std::size_t preferred_packs() const override { return divergence_->preferred_packs(); }
+  // A small system needs more packs to hide its latencies, and has room for them in L1.
+  std::size_t preferred_packs() const override {
+    return std::max<std::size_t>(divergence_->fewest_packs(), dimension() <= 2   ? 8
+                                                              : dimension() <= 4 ? 4
+                                                                                 : 1);
+  }
 
   void prepare(std::span<const double> parameters, std::span<double> constants) const override {
     constants_.evaluate<double>(parameters, 0, {}, constants);

@@ -252,8 +252,29 @@ TEST(Formulas, FollowTheUsualPrecedence) {
   EXPECT_EQ(slope_at("x^3", -2), -8);
 }
 
+TEST(Formulas, SinesAndExponentialsAreGoodToRounding) {
+  const auto system = make_typed_system({.equations = {{"x", "sin(x)"}, {"y", "cos(y)"}, {"z", "exp(z)"}}});
+  const std::vector<Pack> constants = shared_constants(*system, {});
+  std::mt19937 random(4);
+  std::uniform_real_distribution<double> uniform(-1, 1);
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const double angle = uniform(random) * std::pow(10.0, trial % 24 - 10);
+    const double exponent = uniform(random) * (trial % 2 == 0 ? 708 : 2);
+    const std::array state{broadcast(angle), broadcast(angle), broadcast(exponent)};
+    std::array<Pack, 3> slopes{};
+    system->evaluate({.values = state.data(), .constants = constants.data()}, slopes.data());
+    ASSERT_NEAR(slopes[0][0], std::sin(angle), 5e-16 * std::min(1.0, std::abs(angle))) << angle;
+    ASSERT_NEAR(slopes[1][0], std::cos(angle), 5e-16) << angle;
+    ASSERT_NEAR(slopes[2][0] / std::exp(exponent), 1, 9e-16) << exponent;
+  }
+  EXPECT_EQ(slope_at("exp(x)", -1e300), 0);
+  EXPECT_EQ(slope_at("exp(x)", 711), HUGE_VAL);
+  EXPECT_EQ(slope_at("exp(x) + cos(x) + sin(x)", 0), 2);
+}
+
 TEST(Formulas, PassOnNaN) {
-  for (const char* formula : {"max(sqrt(x), 0)", "min(0, log(x))", "sign(sqrt(x))", "heaviside(sqrt(x))"}) {
+  for (const char* formula : {"exp(sqrt(x))", "sin(sqrt(x))", "cos(1/(x + 1))", "max(sqrt(x), 0)",
+                              "min(0, log(x))", "sign(sqrt(x))", "heaviside(sqrt(x))"}) {
     EXPECT_TRUE(std::isnan(slope_at(formula, -1))) << formula;
   }
 }
