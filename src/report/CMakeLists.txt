@@ -33,7 +33,7 @@ set(cold_sources
   tabulate.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
-dynasweep_module(report SOURCES ${hot_sources} ${cold_sources} USES core PRIVATE Boost::headers)
+dynasweep_module(report SOURCES ${hot_sources} ${cold_sources} USES core PRIVATE Boost::headers Threads::Threads)
 
 # The report's template is compiled in, so that the program needs no files beside it.
 foreach(part IN ITEMS html css js)

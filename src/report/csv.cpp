@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <future>
 #include <system_error>
 
 #include <fmt/compile.h>
@@ -77,6 +78,39 @@ class CellWriter {
   std::size_t room_ = number_room;
 };
 
+/// Writes lines into a buffer of its own, so that several can work at once.
+class LineWriter {
+ public:
+  LineWriter(std::span<const TaskId> tasks, std::span<const Column* const> columns) : tasks_(tasks) {
+    for (const Column* column : columns) room_ += cells_.emplace_back(*column).room() + 1;
+  }
+
+  std::size_t room() const { return room_; }
+
+  /// Valid until the next call.
+  std::string_view write(std::span<const std::size_t> rows) {
+    buffer_.resize(std::max(buffer_.size(), rows.size() * room_));
+    char* at = buffer_.data();
+    for (const std::size_t row : rows) {
+      at = fmt::format_to(at, FMT_COMPILE("{:016x}{:016x}"), tasks_[row].high, tasks_[row].low);
+      for (CellWriter& cell : cells_) {
+        *at++ = ',';
+        at = cell.write(at, row);
+      }
+      *at++ = '\n';
+    }
+    return {buffer_.data(), at};
+  }
+
+ private:
+  static constexpr std::size_t id_digits = 32;
+
+  std::span<const TaskId> tasks_;
+  std::vector<CellWriter> cells_;
+  std::size_t room_ = id_digits + 1;
+  std::string buffer_;
+};
+
 }  // namespace
 
 std::string csv_field(std::string_view text) {
@@ -111,32 +145,26 @@ void write_csv(std::FILE* out, const Array& array) {
 
 void write_csv(std::FILE* out, std::span<const TaskId> tasks, std::span<const Column* const> columns,
                std::span<const std::size_t> rows) {
-  constexpr std::size_t block_bytes = 1 << 18;
-  constexpr std::size_t id_digits = 32;
+  constexpr std::size_t block_bytes = 1 << 22;
+  constexpr std::size_t most_threads = 4;
   std::string header = "task";
-  std::vector<CellWriter> writers;
-  std::size_t line_room = id_digits + 1;
-  for (const Column* column : columns) {
-    header += ',' + csv_field(column->spec.name);
-    line_room += writers.emplace_back(*column).room() + 1;
-  }
+  for (const Column* column : columns) header += ',' + csv_field(column->spec.name);
   put(out, header + '\n');
 
-  std::string block(block_bytes + line_room, '\0');
-  char* at = block.data();
-  for (const std::size_t row : rows) {
-    at = fmt::format_to(at, FMT_COMPILE("{:016x}{:016x}"), tasks[row].high, tasks[row].low);
-    for (CellWriter& writer : writers) {
-      *at++ = ',';
-      at = writer.write(at, row);
-    }
-    *at++ = '\n';
-    if (at >= block.data() + block_bytes) {
-      put(out, {block.data(), at});
-      at = block.data();
-    }
+  // Finding digits takes longer than writing them, so the next few blocks are formatted meanwhile.
+  std::vector<LineWriter> writers{LineWriter(tasks, columns)};
+  const std::size_t block_rows = 1 + block_bytes / writers.front().room();
+  const std::size_t blocks = (rows.size() + block_rows - 1) / block_rows;
+  while (writers.size() < std::min(blocks, most_threads)) writers.emplace_back(tasks, columns);
+  std::vector<std::future<std::string_view>> lines(writers.size());
+  for (std::size_t block = 0; block < blocks + writers.size(); ++block) {
+    const std::size_t slot = block % writers.size();
+    if (lines[slot].valid()) put(out, lines[slot].get());
+    if (block >= blocks) continue;
+    const auto rest = rows.subspan(block * block_rows);
+    lines[slot] =
+        std::async(&LineWriter::write, &writers[slot], rest.first(std::min(block_rows, rest.size())));
   }
-  put(out, {block.data(), at});
 }
 
 }  // namespace dynasweep

@@ -28,6 +28,14 @@ const Column& numeric_column(const Scene& scene, const std::string& name) {
   return column;
 }
 
+void note_pooled_points(const Scene& scene, const Words& keys, Figure& figure) {
+  Words pooled = point_axes(scene.selection, scene.rows);
+  std::erase_if(pooled, [&](const std::string& axis) {
+    return distinguishing(scene.selection, scene.rows, {axis}, keys).empty();
+  });
+  if (!pooled.empty()) figure.add_caption(fmt::format("Pooled over {}.", joined(pooled)));
+}
+
 /// The values that the axis can show.
 Numbers drawable(Numbers values, const Axis& axis, Figure& figure) {
   const auto hidden =
@@ -155,10 +163,7 @@ Figure draw_measures(const Scene& scene, const std::string& caption,
                                     : PanelSize{4.4, 2.6},
                 measures.size() > 1 ? std::max<std::size_t>(2, variables.size()) : 2);
   figure.add_caption(caption);
-  if (const Words pooled = distinguishing(selection, scene.rows, point_axes(selection, scene.rows), keys);
-      !pooled.empty()) {
-    figure.add_caption(fmt::format("Pooled over {}.", joined(pooled)));
-  }
+  note_pooled_points(scene, keys, figure);
   for (const Rows& rows : facets) {
     std::vector<Panel> panels;
     for (const Measure& measure : measures)
@@ -251,6 +256,7 @@ Figure draw_architectures(const Scene& scene) {
                 1);
   figure.add_caption(fmt::format("{} of each run, with the median and quartiles{}.", metric.spec.name,
                                  baselines.empty() ? "" : "; the baselines are medians"));
+  note_pooled_points(scene, scene.request.by, figure);
   const Axis axis = metric_axis(scene, metric.spec.name, reach);
   for (const Block& block : blocks) {
     Panel panel = boxes_panel(block.groups, block.labels, metric, axis, figure);

@@ -31,15 +31,21 @@ void split(const Numbers& values, RowSpan rows, std::vector<Rows>& groups) {
   });
 }
 
-std::vector<Rows> split_each(const std::vector<Rows>& groups, const Column& column) {
-  std::vector<Rows> finer;
-  for (const Rows& group : groups) split(column.values, group, finer);
-  return finer;
-}
-
 bool is_constant(const Numbers& values, RowSpan rows) {
   return std::ranges::all_of(
       rows, [&](std::size_t row) { return identity(values[row]) == identity(values[rows[0]]); });
+}
+
+std::vector<Rows> split_each(std::vector<Rows> groups, const Column& column) {
+  std::vector<Rows> finer;
+  for (Rows& group : groups) {
+    if (is_constant(column.values, group)) {
+      finer.push_back(std::move(group));
+    } else {
+      split(column.values, group, finer);
+    }
+  }
+  return finer;
 }
 
 }  // namespace
@@ -48,7 +54,7 @@ std::vector<Rows> group_rows(const Selection& selection, RowSpan rows, const Wor
   selection.load(keys);
   std::vector<Rows> groups;
   if (!rows.empty()) groups.emplace_back(rows.begin(), rows.end());
-  for (const std::string& key : keys) groups = split_each(groups, selection.column(key));
+  for (const std::string& key : keys) groups = split_each(std::move(groups), selection.column(key));
   return groups;
 }
 
@@ -104,7 +110,7 @@ Words distinguishing(const Selection& selection, RowSpan rows, const Words& name
     if (std::ranges::all_of(groups, [&](const Rows& group) { return is_constant(column.values, group); }))
       continue;
     found.push_back(name);
-    groups = split_each(groups, column);
+    if (name != candidates.back()) groups = split_each(std::move(groups), column);
   }
   return found;
 }

@@ -31,8 +31,15 @@ std::string_view class_colour(const Words& labels, std::size_t index) {
 Words ranked_axes(const Selection& selection, RowSpan rows) {
   Words axes = point_axes(selection, rows);
   if (axes.size() > 2) {
+    // A sample's axes all have as many values as points, which its start shows as well as its whole.
+    constexpr std::size_t sample_start = 1 << 14;
     std::map<std::string, std::size_t> counts;
-    for (const std::string& name : axes) counts[name] = levels_of(selection.column(name), rows).size();
+    for (const std::string& name : axes) {
+      const Column& column = selection.column(name);
+      const bool is_sampled =
+          rows.size() > sample_start && levels_of(column, rows.first(sample_start)).size() == sample_start;
+      counts[name] = is_sampled ? rows.size() : levels_of(column, rows).size();
+    }
     std::ranges::stable_sort(axes, std::greater(), [&](const std::string& name) { return counts[name]; });
   }
   return axes + variant_keys(selection, rows);
@@ -81,7 +88,10 @@ MapLayout lay_out_map(const Selection& selection, RowSpan rows, const Words& ran
 
   Words others = ranked;
   std::erase_if(others, is_shown);
-  layout.facet_keys = request.by + distinguishing(selection, rows, others, shown + request.by);
+  layout.facet_keys = request.by;
+  // Where each task has a level to itself, no two share a spot.
+  if (spots < rows.size())
+    layout.facet_keys = request.by + distinguishing(selection, rows, others, shown + request.by);
   std::erase_if(others, [&](const std::string& name) { return contains(layout.facet_keys, name); });
   for (const std::string& name : others) {
     if (!distinguishing(selection, rows, {name}, layout.facet_keys).empty()) layout.projected.push_back(name);

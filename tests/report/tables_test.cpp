@@ -142,11 +142,13 @@ TEST(Export, WritesFinishedTasksWithRoundTripDigitsAndGuardedText) {
   EXPECT_THAT(csv, HasSubstr(",\"'=1+1, \"\"said\"\" it\"\n"));
 }
 
-TEST(Export, KeepsEveryValueOfALongAxis) {
+TEST(Export, KeepsEveryValueOfALongAxisInOrder) {
   MemoryStore store;
   add_regime_job(store, "=R");
-  for (int step = 0; step < 10'000; ++step) store.add_task({{"=R", (step % 7000) / 7.0}});
-  const std::vector<CsvRow> rows = parse_csv(exported(store, {.columns = {"=R"}}));
+  // One long label makes the blocks short, so that there are more of them than threads.
+  store.add_task({{"=R", 0.0}, {"message", std::string(5000, 'x')}});
+  for (int step = 1; step < 10'000; ++step) store.add_task({{"=R", (step % 7000) / 7.0}});
+  const std::vector<CsvRow> rows = parse_csv(exported(store, {.columns = {"=R", "message"}}));
   ASSERT_EQ(rows.size(), 10'000);
   for (int step = 0; step < 10'000; ++step) ASSERT_EQ(rows[step].number("'=R"), (step % 7000) / 7.0);
 }
