@@ -47,29 +47,31 @@ struct Dynamo {
   }
 
   template <class K>
-  static std::array<K, 15> hoist(const std::array<K, 8>& parameters) {
+  static std::array<K, 16> hoist(const std::array<K, 8>& parameters) {
     const auto& [R, Pm, Pr, Q, c1, c2, c3, c4] = parameters;
-    return {R,
-            Pm,
-            Pr,
-            Q,
-            c1,
+    // In the order in which `coefficients` names them.
+    return {c1,
             c2,
             c3,
             c4,
+            R,
+            Pm,
+            Q,
             Pm * Pm,
             Pr * Pr,
-            Pr * Pm,
             math::square(1 + Pm),
+            Pm * Pm - Pr,
+            -Pr * Pm * Pm,
+            Pr * Pm,
             R * (1 + Pr) / 2,
             R * (Pr - Pm) / 2,
             2 * R * Pm * (1 - Pr)};
   }
 
   template <class T, class K>
-  static std::array<T, 4> rhs(const std::array<T, 4>& state, const std::array<K, 15>& constants, K /*time*/) {
+  static std::array<T, 4> rhs(const std::array<T, 4>& state, const std::array<K, 16>& constants, K /*time*/) {
     const auto& [x, p, X, P] = state;
-    const K &c1 = constants[4], &c2 = constants[5], &c3 = constants[6], &c4 = constants[7];
+    const K &c1 = constants[0], &c2 = constants[1], &c3 = constants[2], &c4 = constants[3];
     const auto [alpha_p, beta_p] = coefficients(p, P, constants);
     const auto [alpha_x, beta_x] = coefficients(x, X, constants);
     return {alpha_p * p + c1, c2 - alpha_x * x, c3 - beta_p * P, beta_x * X + c4};
@@ -80,17 +82,18 @@ struct Dynamo {
  private:
   /// Alpha and beta, multiplied through by G so that each takes one division.
   template <class T, class K>
-  static std::array<T, 2> coefficients(const T& w, const T& h, const std::array<K, 15>& constants) {
-    [[maybe_unused]] const auto& [R, Pm, Pr, Q, c1, c2, c3, c4, Pm2, Pr2, PrPm, one_plus_Pm_2, alpha_G,
-                                  alpha_q, d_excess] = constants;
+  static std::array<T, 2> coefficients(const T& w, const T& h, const std::array<K, 16>& constants) {
+    [[maybe_unused]] const auto& [c1, c2, c3, c4, R, Pm, Q, Pm2, Pr2, A_w2, GS_w2, GS_w4, GS_qw2, alpha_G,
+                                  alpha_q, d_qw2] = constants;
     const T w2 = math::square(w);
     const T q = Q * math::square(h);
     const T G = 1 + Pm2 * w2;
-    const T A = math::square(1 - Pm * w2 + q) + one_plus_Pm_2 * w2;
-    const T GS = (1 - Pr * w2) * G + q * (1 + PrPm * w2);
+    const T A = math::square(1 - Pm * w2 + q) + A_w2 * w2;
+    const T qw2 = q * w2;
+    const T GS = 1 + q + GS_qw2 * qw2 + (GS_w2 + GS_w4 * w2) * w2;
     const T beta_numerator = A * (1 + Pr2 * w2) + R * GS;
     const T GM = beta_numerator + R * (GS + R * G);
-    const T d = form == DynamoForm::published ? GM + d_excess * (q * w2) : GM;
+    const T d = form == DynamoForm::published ? GM + d_qw2 * qw2 : GM;
     return {(alpha_G * G + alpha_q * q) * (G - Pm * q) / (A * d), Pm2 * beta_numerator / (A * GM)};
   }
 };
