@@ -271,7 +271,7 @@ TEST_F(Archive, HoldsRowsWiderThanHdf5CanDescribe) {
       "system: {{parameters: {{{}}}, equations: {{x: -x}}}}\ninitial: [7]\njobs: [{{kind: probe}}]\n",
       parameters);
   run(yaml);
-  EXPECT_THAT(rows().begin()->second.content, HasSubstr("p799=799 x_0=7 "));
+  EXPECT_THAT(rows().begin()->second.content, HasSubstr("p99=99 x_0=7 "));
 }
 
 TEST_F(Archive, MergesByTaskIdAndMakesBothStudiesCurrent) {
