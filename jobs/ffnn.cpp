@@ -11,8 +11,9 @@
 namespace dynasweep {
 namespace {
 
+constexpr std::size_t most_weights = 100'000;
 /// J'J and its factor then take about 4 GB.
-constexpr std::size_t most_weights = 20'000;
+constexpr std::size_t most_cholesky_weights = 20'000;
 constexpr std::size_t most_layers = 32;
 
 /// A setting whose default depends on the recipe.
@@ -29,10 +30,12 @@ std::vector<Ingredient> ingredients() {
   return {
       {{"epochs", integer, "the most Levenberg-Marquardt steps", {}, {1, 1e5}}, number(tuned.epochs), 500.0},
       {{"patience", integer, "stop after this many epochs without a better validation error; 0 never stops early", {}, {0, 1e5}}, number(tuned.patience), 0.0},
+      {{"min_improvement", real, "the share by which it must fall to count as better", {}, {0, 0.99}}, tuned.min_improvement, 0.0},
       {{"initialisation", word, "of the weights", {}, {}, {"small", "nguyen-widrow"}}, "small", "nguyen-widrow"},
       {{"jacobian_rows", integer, "the training examples behind J'J; auto takes a few errors for each weight", {}, {1, 1e9}, {"auto", "all"}}, "auto", "all"},
+      {{"solver", word, fmt::format("of each step; auto is cholesky up to {} weights, and conjugate gradients beyond", most_weights_to_factorise), {}, {}, {"auto", "cholesky", "cg"}}, "auto", "cholesky"},
       {{"acceleration", word, "the second-order correction of each step", {}, {}, {"geodesic", "none"}}, "geodesic", "none"},
-      {{"damping", real, "of the first step; auto is 0.01 for each example", {}, {1e-20, 1e10}, {"auto"}}, "auto", 1e-3},
+      {{"damping", real, "of the first step; auto is 1e-4 for each example", {}, {1e-20, 1e10}, {"auto"}}, "auto", 1e-3},
       {{"damping_decrease", real, "divides the damping after a step that succeeded", {}, {1, 1e3}}, tuned.damping_decrease, 10.0},
       {{"damping_increase", real, "multiplies it after one that failed", {}, {1.1, 1e3}}, tuned.damping_increase, 10.0},
       {{"weight_decay", real, "the penalty on the squared weights, for each example", {}, {0, 1e3}}, tuned.weight_decay, 0.0}};
@@ -56,6 +59,7 @@ class FfnnJob final : public PredictorJob {
     TrainingOptions options{
         .epochs = settings.count("epochs"),
         .patience = settings.count("patience"),
+        .min_improvement = settings.real("min_improvement"),
         .initialisation = settings.is("initialisation", "small") ? Initialisation::small : Initialisation::nguyen_widrow,
         .geodesic_acceleration = settings.is("acceleration", "geodesic"),
         .damping = number_of(settings, "damping"),
@@ -64,6 +68,8 @@ class FfnnJob final : public PredictorJob {
         .weight_decay = settings.real("weight_decay")};
     if (settings.is("jacobian_rows", "all")) options.steering_examples = std::numeric_limits<std::size_t>::max();
     if (number_of(settings, "jacobian_rows")) options.steering_examples = settings.count("jacobian_rows");
+    if (settings.is("solver", "cholesky")) options.solver = Solver::cholesky;
+    if (settings.is("solver", "cg")) options.solver = Solver::conjugate_gradient;
     return options;
   }
 
@@ -93,9 +99,11 @@ class FfnnJob final : public PredictorJob {
       throw SettingError("hidden", fmt::format("a network has from 1 to the limit of {} hidden layers, not {}", most_layers, layers));
     }
     const Architecture architecture = architecture_of(shape, settings);
-    if (architecture.weight_count() > most_weights) {
-      throw SettingError("hidden", fmt::format("the network {} with {} inputs has {} weights, and the limit is {}",
-                                               architecture.name(), shape.inputs, architecture.weight_count(), most_weights));
+    const bool cholesky = settings.is("solver", "cholesky");
+    const std::size_t limit = cholesky ? most_cholesky_weights : most_weights;
+    if (architecture.weight_count() > limit) {
+      throw SettingError("hidden", fmt::format("the network {} with {} inputs has {} weights, and the limit is {}{}",
+                                               architecture.name(), shape.inputs, architecture.weight_count(), limit, cholesky ? " with the cholesky solver" : ""));
     }
   }
 

@@ -6,15 +6,16 @@ dynasweep_module(cli
     check.cpp
     command_line.cpp
     commands.cpp
+    export.cpp
     list.cpp
     merge.cpp
+    plot.cpp
+    predict.cpp
     progress_display.cpp
+    report.cpp
     run.cpp
     status.cpp
     submit.cpp
-    export.cpp
-    plot.cpp
-    report.cpp
     table.cpp
   USES
     report

@@ -15,7 +15,7 @@ std::vector<CommandEntry> command_entries() {
       {"plot", "Draw one figure as PNG, SVG or PDF", make_plot_command},
       {"report", "Write a self-contained HTML report", make_report_command},
 
-      // {"predict", "Evaluate a trained model, as CSV", make_predict_command},
+      {"predict", "Evaluate a trained model, as CSV", make_predict_command},
 
       {"list", "Show the systems and jobs, or one of them in full", make_list_command},
   };

@@ -36,7 +36,7 @@ Moments moments_of(const Expansion& expansion, const Dataset& data, const StopFl
     if (strip + 1 < training.strips()) return;
     for (std::size_t term = 0; term < terms; ++term) values[term] = values[term] * training.weights_of(strip);
   };
-  block.sweep(training, stop, fill, [&](std::size_t strips) {
+  block.sweep(training, stop, fill, [&](std::size_t /*first*/, std::size_t strips) {
     for (std::size_t first = 0; first < terms; first += panel_rows) {
       stop.throw_if_requested();
       add_dot_products(block.rows(term_row + first, std::min(panel_rows, terms - first)),

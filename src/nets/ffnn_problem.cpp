@@ -10,7 +10,8 @@ FfnnProblem::FfnnProblem(const Architecture& architecture, const Dataset& data, 
       data_(data),
       random_(random),
       options_(options),
-      normal_(architecture),
+      solver_(options.solver == Solver::cholesky ? cholesky_solver(architecture, data, *options.stop)
+ : conjugate_gradient_solver(architecture, data, random, *options.stop)),
       block_(2 * architecture.rows()),
       velocities_(architecture.rows()),
       accelerations_(architecture.rows()),
@@ -54,40 +55,29 @@ double FfnnProblem::training_mse() const {
 template <class Fill>
 void FfnnProblem::multiply_transposed(std::span<const double> weights, const Examples& examples, Fill fill,
                                       std::span<double> result) {
-  const std::vector<Layer>& layers = architecture_.layers();
-  const auto signal_row = [&](const Layer& layer) { return architecture_.rows() + layer.output_row(); };
+  const std::size_t first_signal = architecture_.rows();
   const auto fill_signals = [&](std::size_t strip, Strip* rows) {
-    Strip* signal = rows + signal_row(layers.back());
+    Strip* signal = rows + first_signal + architecture_.output().output_row();
     fill(strip, rows, signal);
     const Strip weight = examples.weights_of(strip);
     for (std::size_t k = 0; k < data_.variables(); ++k) signal[k] = signal[k] * weight;
-    for (std::size_t layer = layers.size() - 1; layer > 0; --layer) {
-      architecture_.back_propagate(weights, layer, rows, rows + signal_row(layers[layer]),
-                                   rows + signal_row(layers[layer - 1]));
-    }
+    architecture_.back_propagate(weights, rows, rows + first_signal);
   };
   std::fill(result.begin(), result.end(), 0);
-  block_.sweep(examples, *options_.stop, fill_signals, [&](std::size_t strips) {
-    for (const Layer& layer : layers) {
-      add_dot_products(block_.rows(signal_row(layer), layer.units), block_.rows(layer.input_row, layer.inputs),
-                       strips, &result[layer.first_weight], layer.inputs);
-    }
+  block_.sweep(examples, *options_.stop, fill_signals, [&](std::size_t /*first*/, std::size_t strips) {
+    architecture_.add_gradient(block_.rows(0, first_signal), block_.rows(first_signal, first_signal), strips, result);
   });
 }
 
-void FfnnProblem::linearise(std::span<const double> weights, std::span<double> gradient,
-                            std::span<double> normal) {
+void FfnnProblem::linearise(std::span<const double> weights, std::span<double> gradient) {
   const Examples& training = data_.split().training;
   const auto residuals = [&](std::size_t strip, Strip* rows, Strip* result) {
     fill_residuals(weights, training, strip, rows, result);
   };
   multiply_transposed(weights, training, residuals, gradient);
+  for (std::size_t index = 0; index < weights.size(); ++index) gradient[index] += options_.decay * weights[index];
   steering_ = data_.subsample(options_.steering_examples, random_);
-  normal_.compute(weights, data_, steering_, normal, *options_.stop);
-  for (std::size_t index = 0; index < weights.size(); ++index) {
-    gradient[index] += options_.decay * weights[index];
-    normal[index * weights.size() + index] += options_.decay;
-  }
+  solver_->linearise(weights, steering_);
 }
 
 void FfnnProblem::fill_second_derivatives(std::span<const double> weights, std::span<const double> direction,

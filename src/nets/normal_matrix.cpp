@@ -88,7 +88,7 @@ void NormalMatrix::fill_signals(std::span<const double> weights, Strip* rows) co
       signal[unit] = rows[slope_row_ + unit] * weights[output.first_weight + k * output.inputs + unit];
     }
     for (std::size_t layer = last_hidden_; layer > 0; --layer) {
-      architecture_.back_propagate(weights, layer, rows, rows + signal_row(layer, k),
+      architecture_.back_one_layer(weights, layer, rows, rows + signal_row(layer, k),
                                    rows + signal_row(layer - 1, k));
     }
   }
@@ -175,7 +175,7 @@ void NormalMatrix::compute(std::span<const double> weights, const Dataset& data,
     rows[weight_row_] = examples.weights_of(strip);
     fill_signals(weights, rows);
   };
-  values_.sweep(examples, stop, fill, [&](std::size_t strips) {
+  values_.sweep(examples, stop, fill, [&](std::size_t /*first*/, std::size_t strips) {
     for (Part& part : parts_) accumulate(part, strips, stop);
   });
   for (const Part& part : parts_) scatter(part, weights, lower);

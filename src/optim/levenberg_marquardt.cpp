@@ -12,26 +12,42 @@
 namespace dynasweep {
 namespace {
 
-using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-template <class Dense>
-std::span<double> span_of(Dense& dense) {
-  return {dense.data(), static_cast<std::size_t>(dense.size())};
+std::span<double> span_of(VectorXd& vector) {
+  return {vector.data(), static_cast<std::size_t>(vector.size())};
 }
+
+class FactorisedProblem final : public SteppingProblem {
+ public:
+  FactorisedProblem(LeastSquaresProblem& problem, std::size_t size, const StopFlag& stop)
+      : problem_(problem), stop_(stop), normal_(size * size), cholesky_(size) {}
+
+  double cost(std::span<const double> x) override { return problem_.cost(x); }
+  void linearise(std::span<const double> x, std::span<double> gradient) override { problem_.linearise(x, gradient, span_of(normal_)); }
+  bool damp(double damping) override { return cholesky_.factorise(span_of(normal_), damping, stop_); }
+  void solve(std::span<double> b) override { cholesky_.solve(b); }
+  void curvature(std::span<const double> /*x*/, std::span<const double> /*direction*/, std::span<double> /*result*/) override {
+    throw std::logic_error("geodesic acceleration needs a SteppingProblem");
+  }
+
+ private:
+  LeastSquaresProblem& problem_;
+  const StopFlag& stop_;
+  VectorXd normal_;
+  Cholesky cholesky_;
+};
 
 class Minimiser {
  public:
-  Minimiser(LeastSquaresProblem& problem, std::span<const double> start, const LmOptions& options)
+  Minimiser(SteppingProblem& problem, std::span<const double> start, const LmOptions& options)
       : problem_(problem),
         options_(options),
         x_(Eigen::Map<const VectorXd>(start.data(), std::ssize(start))),
         trial_(x_.size()),
         gradient_(x_.size()),
         step_(x_.size()),
-        correction_(x_.size()),
-        normal_(x_.size(), x_.size()),
-        cholesky_(start.size()) {}
+        correction_(x_.size()) {}
 
   LmSummary run() {
     summary_.damping = options_.damping;
@@ -51,7 +67,7 @@ class Minimiser {
     if (summary_.epochs >= options_.max_epochs) return LmStop::epochs;
     if (!can_afford(1 + evaluations_per_trial())) return LmStop::evaluations;
     ++summary_.evaluations;
-    problem_.linearise(span_of(x_), span_of(gradient_), span_of(normal_));
+    problem_.linearise(span_of(x_), span_of(gradient_));
 
     const double before = summary_.cost;
     while (!try_step()) {
@@ -72,13 +88,13 @@ class Minimiser {
 
   /// Takes the step for the present damping if it lowers the cost.
   bool try_step() {
-    if (!cholesky_.factorise(span_of(normal_), summary_.damping, *options_.stop)) return false;
+    if (!problem_.damp(summary_.damping)) return false;
     step_ = -gradient_;
-    cholesky_.solve(span_of(step_));
+    problem_.solve(span_of(step_));
     if (options_.geodesic_acceleration) {
       ++summary_.evaluations;
       problem_.curvature(span_of(x_), span_of(step_), span_of(correction_));
-      cholesky_.solve(span_of(correction_));
+      problem_.solve(span_of(correction_));
       step_ -= 0.5 * correction_;
     }
     trial_ = x_ + step_;
@@ -99,22 +115,20 @@ class Minimiser {
     return summary_.evaluations + evaluations <= options_.max_evaluations;
   }
 
-  LeastSquaresProblem& problem_;
+  SteppingProblem& problem_;
   const LmOptions& options_;
   LmSummary summary_;
   VectorXd x_, trial_, gradient_, step_, correction_;
-  MatrixXd normal_;
-  Cholesky cholesky_;
 };
 
 }  // namespace
 
-void LeastSquaresProblem::curvature(std::span<const double> /*x*/, std::span<const double> /*direction*/,
-                                    std::span<double> /*result*/) {
-  throw std::logic_error("this problem has no second derivatives for geodesic acceleration");
+LmSummary levenberg_marquardt(LeastSquaresProblem& problem, std::span<double> x, const LmOptions& options) {
+  FactorisedProblem factorised(problem, x.size(), *options.stop);
+  return levenberg_marquardt(factorised, x, options);
 }
 
-LmSummary levenberg_marquardt(LeastSquaresProblem& problem, std::span<double> x, const LmOptions& options) {
+LmSummary levenberg_marquardt(SteppingProblem& problem, std::span<double> x, const LmOptions& options) {
   Minimiser minimiser(problem, x, options);
   const LmSummary summary = minimiser.run();
   std::copy(minimiser.x().begin(), minimiser.x().end(), x.begin());

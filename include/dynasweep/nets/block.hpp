@@ -23,14 +23,14 @@ class Block {
   StripRows rows(std::size_t first, std::size_t count) const { return {&data_[first], count, stride_}; }
 
   /// Takes the examples a block at a time: calls `fill(strip of the examples, its rows)` for each strip, and
-  /// then `use(number of strips)`.
+  /// then `use(first strip, number of strips)`.
   template <class Fill, class Use>
   void sweep(const Examples& examples, const StopFlag& stop, Fill fill, Use use) {
     for (std::size_t first = 0; first < examples.strips(); first += strips) {
       stop.throw_if_requested();
       const std::size_t count = std::min(strips, examples.strips() - first);
       for (std::size_t index = 0; index < count; ++index) fill(first + index, strip(index));
-      use(count);
+      use(first, count);
     }
   }
 

@@ -9,6 +9,6 @@ struct Effort {
 };
 
 /// Of one multiplication in the matrix products, roughly. `check` measures the real pace.
-inline constexpr double seconds_per_product = 2.5e-11;
+inline constexpr double seconds_per_product = 2.1e-11;
 
 }  // namespace dynasweep

@@ -4,18 +4,20 @@
 #include <span>
 #include <vector>
 
-#include "dynasweep/nets/normal_matrix.hpp"
+#include "dynasweep/nets/block.hpp"
+#include "dynasweep/nets/step_solver.hpp"
 #include "dynasweep/optim/levenberg_marquardt.hpp"
 
 namespace dynasweep {
 
 /// The squared errors of a network's scaled outputs over the training part. The cost and the gradient use every
 /// example. J'J and the curvature only steer the step, and use a fresh subsample in each epoch.
-class FfnnProblem final : public LeastSquaresProblem {
+class FfnnProblem final : public SteppingProblem {
  public:
   struct Options {
     /// With as many as the training part has, J'J is exact.
     std::size_t steering_examples = 0;
+    Solver solver = Solver::cholesky;
     /// The cost gains this times the sum of the squared weights.
     double decay = 0;
     const StopFlag* stop = &never_stop;
@@ -24,7 +26,9 @@ class FfnnProblem final : public LeastSquaresProblem {
   FfnnProblem(const Architecture& architecture, const Dataset& data, Random& random, const Options& options);
 
   double cost(std::span<const double> weights) override;
-  void linearise(std::span<const double> weights, std::span<double> gradient, std::span<double> normal) override;
+  void linearise(std::span<const double> weights, std::span<double> gradient) override;
+  bool damp(double damping) override { return solver_->damp(damping + options_.decay); }
+  void solve(std::span<double> b) override { solver_->solve(b); }
   void curvature(std::span<const double> weights, std::span<const double> direction,
                  std::span<double> result) override;
 
@@ -47,7 +51,7 @@ class FfnnProblem final : public LeastSquaresProblem {
   const Dataset& data_;
   Random& random_;
   Options options_;
-  NormalMatrix normal_;
+  std::unique_ptr<StepSolver> solver_;
   Examples steering_;
   /// The network's values, and then the back-propagated signals in the same layout.
   Block block_;

@@ -9,6 +9,7 @@
 #include "dynasweep/nets/dataset.hpp"
 #include "dynasweep/nets/effort.hpp"
 #include "dynasweep/nets/ffnn.hpp"
+#include "dynasweep/nets/step_solver.hpp"
 
 namespace dynasweep {
 
@@ -19,14 +20,20 @@ enum class Initialisation {
   nguyen_widrow
 };
 
+/// Up to here an exact step repays its cost.
+inline constexpr std::size_t most_weights_to_factorise = 1600;
+
 /// The defaults are the tuned recipe.
 struct TrainingOptions {
-  std::size_t epochs = 100;
-  /// Stops after this many epochs without a lower validation error; 0 never does.
+  std::size_t epochs = 150;
+  /// Stops after this many epochs in which the validation error has not fallen by the share `min_improvement`; 0 never does.
   std::size_t patience = 30;
+  double min_improvement = 0.1;
   Initialisation initialisation = Initialisation::small;
-  /// The examples behind J'J; by default `steering_examples_for` the architecture.
+  /// The examples behind J'J; by default they give a few errors for each weight.
   std::optional<std::size_t> steering_examples;
+  /// By default Cholesky for up to `most_weights_to_factorise`.
+  std::optional<Solver> solver;
   bool geodesic_acceleration = true;
   /// Of the first epoch; by default in proportion to the examples.
   std::optional<double> damping;
@@ -49,8 +56,6 @@ struct Training {
   /// Rows of epoch and the training, validation and test errors, from epoch 0.
   std::vector<double> history;
 };
-
-std::size_t steering_examples_for(const Architecture& architecture);
 
 std::vector<double> initial_weights(const Architecture& architecture, Initialisation method, Random& random);
 

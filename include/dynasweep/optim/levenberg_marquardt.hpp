@@ -20,10 +20,22 @@ class LeastSquaresProblem {
   /// Writes J'r, and the lower triangle of J'J column after column: element (i, j), i >= j, is at
   /// `normal[i + j * x.size()]`. The rest is ignored. The last call of `cost` was at this same x.
   virtual void linearise(std::span<const double> x, std::span<double> gradient, std::span<double> normal) = 0;
-  /// Writes J' times the second derivative of r along `direction`, at the x of the last `linearise`. Only
-  /// geodesic acceleration asks for it.
-  virtual void curvature(std::span<const double> x, std::span<const double> direction,
-                         std::span<double> result);
+};
+
+/// The same for a problem that solves for its own steps, and so need not form J'J.
+class SteppingProblem {
+ public:
+  virtual ~SteppingProblem() = default;
+
+  virtual double cost(std::span<const double> x) = 0;
+  /// Writes J'r. The calls below then refer to J at this x.
+  virtual void linearise(std::span<const double> x, std::span<double> gradient) = 0;
+  /// False if the damping is too small to outweigh rounding.
+  virtual bool damp(double damping) = 0;
+  /// Replaces b with the solution of (J'J + damping I) x = b.
+  virtual void solve(std::span<double> b) = 0;
+  /// Writes J' times the second derivative of r along `direction`, for geodesic acceleration.
+  virtual void curvature(std::span<const double> x, std::span<const double> direction, std::span<double> result) = 0;
 };
 
 enum class LmStop {
@@ -50,7 +62,7 @@ struct LmOptions {
   double damping_increase = 10;
   double min_damping = 1e-20;
   double max_damping = 1e10;
-  /// Adds the second-order correction of Transtrum and Sethna (2012) to each step.
+  /// Adds the second-order correction of Transtrum and Sethna (2012) to each step of a SteppingProblem.
   bool geodesic_acceleration = false;
 
   /// Sees x and its cost after each epoch, counted from 1, and returns whether to go on.
@@ -68,5 +80,6 @@ struct LmSummary {
 
 /// Moves x to the lowest cost that it finds.
 LmSummary levenberg_marquardt(LeastSquaresProblem& problem, std::span<double> x, const LmOptions& options);
+LmSummary levenberg_marquardt(SteppingProblem& problem, std::span<double> x, const LmOptions& options);
 
 }  // namespace dynasweep
