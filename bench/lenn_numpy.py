@@ -30,9 +30,8 @@ NODES, DOUBLED_WEIGHTS = legendre.leggauss(DEGREE + 2)
 WEIGHTS = np.tile(DOUBLED_WEIGHTS / 2, 3)
 POINTS = np.concatenate([[0.0], (NODES + 1) / 2])[:, None]
 CENTRES = np.array([0.0, 1.9, -0.95]).repeat(3 * DEGREE)[:, None]
-RADII = np.concatenate(
-    [np.arange(1, DEGREE + 1).repeat(3) ** -0.5, np.array([0.1 / 3, 0.1 / 6]).repeat(3 * DEGREE)]
-)[:, None]
+PHI_RADII = np.arange(1, DEGREE + 1).repeat(3) ** -0.5
+RADII = np.concatenate([PHI_RADII, np.array([0.1 / 3, 0.1 / 6]).repeat(3 * DEGREE)])[:, None]
 
 
 def by_recurrence(phi: Array, omega: Array, beta: Array) -> tuple[Array, Array]:
@@ -125,7 +124,7 @@ class Search:
         while self.used < until:
             progress = (self.used - first) / (until - first)
             transfer, decay = math.exp(progress - 1), math.exp(1 - progress) - progress
-            best, approach = self.costs.argmin(keepdims=True), self.random.random()
+            best, approach = self.costs.argmin(axis=0, keepdims=True), self.random.random()
             density += approach * (density[:, best] - density)
             volume += approach * (volume[:, best] - volume)
             other = self.random.integers(MEMBERS, size=MEMBERS) if transfer < 0.45 else best

@@ -93,10 +93,11 @@ class LennBatch {
     const double t_reached = fit.solution.t_reached();
     set_by_variable(row, "_end", fit.solution.states_at({&t_reached, 1}));
     records_.store(row, "history", history_table(fit.history));
+    if (!records_.keeps("weights")) return;
     const std::span all(fit.solution.windows);
     const auto stored = all.first(std::min(all.size(), stored_windows(batch_.settings)));
     records_.set(row, "t_stored", stored.back().t_stop);
-    if (records_.keeps("weights")) records_.store(row, "weights", weight_rows(stored));
+    records_.store(row, "weights", weight_rows(stored));
   }
 
   const Batch& batch_;
