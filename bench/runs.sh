@@ -87,8 +87,8 @@ million() {
 
 for part in "$@"; do
   case $part in
-    regimes) regime_study 80 && speed_up "a regime map of 6400 points" ;;
-    architectures) architecture_study 1 && speed_up "4 architectures and a LENN at 6 points" ;;
+    regimes) regime_study 150 && speed_up "a regime map of 22,500 points" ;;
+    architectures) architecture_study 2 && speed_up "60 FFNN and LENN fits" ;;
     million) million ;;
     start)
       trivial_study 1 1

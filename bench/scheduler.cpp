@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/archive/reader.hpp"
-#include "dynasweep/cluster/world.hpp"
+#include "dynasweep/cluster/dispatch.hpp"
 #include "dynasweep/core/stopwatch.hpp"
 #include "dynasweep/jobs/builtin.hpp"
 #include "simulation.hpp"
@@ -97,7 +97,7 @@ int main(int argc, char** argv) {
   const double message = message_seconds(world);
   if (!world.is_master()) return 0;
   // The master is charged a whole message each way, and every message waits out the master's longest sleep.
-  const bench::Network network{.latency = message + 2e-3, .service = 2 * message};
+  const bench::Network network{.latency = message + master_pause, .service = 2 * message};
   fmt::print("simulated, with messages of {:.1f} us\n", message * 1e6);
   fmt::print("{:<14} {:>11} {:>6} {:>8} {:>11} {:>12}\n", "study", "tasks", "ranks", "seconds", "ranks busy",
              "master busy");

@@ -88,8 +88,7 @@ void ArchiveFile::replace(const fs::path& path, const Header& header, const std:
                           const std::function<void(const ArchiveFile&)>& fill) {
   // Through a symbolic link, it is the file that must be replaced and not the link.
   const fs::path target = real_path(path);
-  // The name is always the same, so what a killed run left behind is gone after the next.
-  const Temporary temporary{target.string() + ".dynasweep-new"};
+  const Temporary temporary{unfinished_path(path)};
   fs::remove(temporary.path);
   double bytes = 0;
   for (const TableInfo& table : tables) bytes += table.bytes();
@@ -113,6 +112,8 @@ void ArchiveFile::close() {
   tables_.clear();
   file_.close();
 }
+
+fs::path unfinished_path(const fs::path& archive) { return real_path(archive).string() + ".dynasweep-new"; }
 
 std::string unused_name(const std::string& name, const Words& taken) {
   std::string candidate = name;

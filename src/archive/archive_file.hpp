@@ -46,6 +46,10 @@ class ArchiveFile {
   std::vector<Table> tables_;
 };
 
+/// Where `replace` makes the new file. The name is always the same, so a later run finds what a kill left
+/// behind.
+std::filesystem::path unfinished_path(const std::filesystem::path& archive);
+
 /// `name`, or the first of `name-2`, `name-3` and so on that is not taken.
 std::string unused_name(const std::string& name, const Words& taken);
 void add_once(Words& words, const std::string& word);

@@ -124,6 +124,7 @@ bool accepts_rows(const ArchiveFile& file) {
 
 Backlog prepare_archive(const std::filesystem::path& path, const Plan& plan, Verify verify,
                         const StopFlag& stop) {
+  std::filesystem::remove(unfinished_path(path));
   if (!std::filesystem::exists(path)) {
     rewrite_for(plan, path, {}, stop);
     Backlog all{.tasks = plan.size()};

@@ -4,6 +4,7 @@
 #include "dynasweep/archive/disk.hpp"
 #include "dynasweep/archive/lock.hpp"
 #include "dynasweep/archive/prepare.hpp"
+#include "dynasweep/archive/summary.hpp"
 #include "dynasweep/cluster/dispatch.hpp"
 #include "dynasweep/cluster/duration.hpp"
 #include "dynasweep/cluster/estimate.hpp"
@@ -45,6 +46,9 @@ class Run {
     // The master is the last to let go, so that it can remove the lock's file.
     world_.together([&] {
       if (!world_.is_master()) lock_.reset();
+    });
+    world_.together([&] {
+      if (world_.is_master() && progress.finished == backlog_.tasks) confirm_complete();
     });
     return conclude(progress);
   }
@@ -95,6 +99,16 @@ class Run {
       writer->close();
     });
     return progress;
+  }
+
+  /// A network file system that mixes up the writes of several nodes must not pass for a success.
+  void confirm_complete() const {
+    for (const JobSummary& job : summarise_archive(archive_).jobs) {
+      if (!job.statuses.contains(Status::pending)) continue;
+      throw std::runtime_error(
+          fmt::format("{} of job '{}' did not reach {}; run the same command to recompute them",
+                      counted(job.statuses.at(Status::pending), "row"), job.name, archive_));
+    }
   }
 
   ExitCode conclude(const Progress& progress) const {

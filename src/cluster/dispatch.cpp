@@ -1,6 +1,7 @@
 #include "dynasweep/cluster/dispatch.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "dynasweep/core/stopwatch.hpp"
 #include "engine.hpp"
@@ -10,28 +11,24 @@ namespace {
 
 using cluster::Engine;
 
-/// The master sends chunks, and the others send a report for each. A report also says whether its rank was
-/// told to stop.
+/// The master sends chunks, and the others send a report for each. Anyone may send `stop`.
 enum Tag : int { tag_chunk, tag_report, tag_stop, tag_over };
 
-/// The longest sleeps between polls. Each poll takes the core from the computing thread for a moment.
-constexpr double master_pause = 2e-3;
+/// The longest sleep of a rank that nobody waits for.
 constexpr double worker_pause = 20e-3;
 
 struct Report {
   double seconds = 0;
   std::uint64_t finished = 0;
   std::uint64_t errors = 0;
-  bool is_stopping = false;
 };
 
 std::vector<std::uint64_t> words_of(const Report& report) {
-  return {std::bit_cast<std::uint64_t>(report.seconds), report.finished, report.errors,
-          report.is_stopping ? 1U : 0U};
+  return {std::bit_cast<std::uint64_t>(report.seconds), report.finished, report.errors};
 }
 
 Report report_in(const std::vector<std::uint64_t>& words) {
-  return {std::bit_cast<double>(words.at(0)), words.at(1), words.at(2), words.at(3) != 0};
+  return {std::bit_cast<double>(words.at(0)), words.at(1), words.at(2)};
 }
 
 std::vector<std::uint64_t> words_of(const Chunk& chunk) {
@@ -48,7 +45,7 @@ Chunk chunk_in(const std::vector<std::uint64_t>& words) {
 }
 
 Report store(const Rank& rank, const Engine::Result& result) {
-  Report report{.seconds = result.seconds, .is_stopping = rank.stop.requested()};
+  Report report{.seconds = result.seconds};
   for (const Engine::Batch& batch : result.batches) {
     rank.writer.write(batch.ranges, batch.tasks, batch.records);
     for (std::size_t row = 0; row < batch.records.rows(); ++row) {
@@ -102,7 +99,8 @@ class Master {
     for (std::size_t served = 0; served < rank_.world.size(); ++served) {
       const auto message = rank_.world.poll();
       if (!message) break;
-      take(message->rank, report_in(message->words));
+      if (message->tag == tag_stop) rank_.stop.request();
+      if (message->tag == tag_report) take(message->rank, report_in(message->words));
       since_news_ = {};
     }
     if (rank_.stop.requested() && !has_told_stop_) {
@@ -113,7 +111,6 @@ class Master {
   }
 
   void take(std::size_t rank, const Report& report) {
-    if (report.is_stopping) rank_.stop.request();
     progress_.finished += report.finished;
     progress_.errors += report.errors;
     scheduler_.finish(rank, report.seconds);
@@ -145,14 +142,20 @@ class Master {
 };
 
 void work_until_over(const Rank& rank, Engine& engine) {
+  bool master_knows_of_stop = false;
   for (Stopwatch since_news;;) {
     while (const auto message = rank.world.poll()) {
       if (message->tag == tag_over) return rank.writer.flush();
-      if (message->tag == tag_stop) rank.stop.request();
       if (message->tag == tag_chunk) engine.submit(chunk_in(message->words));
+      if (message->tag == tag_stop) {
+        rank.stop.request();
+        master_knows_of_stop = true;
+      }
     }
     secure_rows(rank);
-    for (const Engine::Result& result : engine.collect(polling_pause(since_news.seconds(), worker_pause))) {
+    const auto results = engine.collect(polling_pause(since_news.seconds(), worker_pause));
+    if (rank.stop.requested() && !std::exchange(master_knows_of_stop, true)) rank.world.send({0, tag_stop});
+    for (const Engine::Result& result : results) {
       rank.world.send({0, tag_report, words_of(store(rank, result))});
       since_news = {};
     }

@@ -274,6 +274,30 @@ TEST_F(Archive, HoldsRowsWiderThanHdf5CanDescribe) {
   EXPECT_THAT(rows().begin()->second.content, HasSubstr("p99=99 x_0=7 "));
 }
 
+// Every later release must pass this with the file as it is. Its current study has rho 20, 30 and 40, of
+// which the last throws, and lengths 3 and 8, of which the second never ran. An earlier study also had
+// rho 10.
+TEST_F(Archive, OfFormat1StillOpensAndLosesNoRowToANewStudy) {
+  std::filesystem::copy_file(source_file("tests/data/format-1.h5"), path);
+  const auto store = open();
+  EXPECT_EQ(store->provenance().format_version, 1);
+  EXPECT_EQ(store->provenance().subject, "lorenz");
+  const StoredJob& job = store->jobs().at(0);
+  const Frame frame = store->read(job, {"rho", "length", "value", "parity", "message"});
+  EXPECT_THAT(frame.at("status").values, ElementsAre(1, 1, 6, 0, 0, 0));
+  EXPECT_THAT(frame.at("rho").values, ElementsAre(20, 30, 40, 20, 30, 40));
+  EXPECT_THAT(frame.at("length").values, ElementsAre(3, 3, 3, 8, 8, 8));
+  EXPECT_THAT(frame.at("parity").spec.labels, ElementsAre("even", "odd"));
+  EXPECT_THAT(frame.at("message").spec.labels, ElementsAre("40 is too high"));
+  const auto value = static_cast<double>(frame.tasks[1].low >> 12);
+  EXPECT_EQ(frame.at("value").values[1], value);
+  EXPECT_EQ(store->array(job, 1, "ramp").values.back(), value + 2);
+  const Snapshots all = rows(Scope::all);
+  EXPECT_EQ(all.size(), 4);
+  run(study("99"));
+  EXPECT_TRUE(keeps_rows(rows(Scope::all), all));
+}
+
 TEST_F(Archive, MergesByTaskIdAndMakesBothStudiesCurrent) {
   run(study("[5, 10, 20]"), "one.h5");
   run(study("[10, 20, 40]"), "one.h5", Verify::rows, 0);

@@ -48,7 +48,7 @@ jobs:
   - {kind: regime, t_end: 300}
   - {kind: ffnn, hidden: [[4], [6, 3]], samples: 300, epochs: 5, repeats: 2}
   - {kind: lenn, t_end: 2, evaluations: 2000}
-  - {kind: probe, pause: 0.3, name: last}
+  - {kind: probe, pause: 0.05, name: last}
 )";
 
 TEST_F(Runs, GiveTheSameBitsOnAnyNumberOfRanks) {
@@ -63,7 +63,7 @@ TEST_F(Runs, GiveTheSameBitsOnAnyNumberOfRanks) {
 }
 
 TEST_F(Runs, GiveTheSameBitsAfterAKillAndAResume) {
-  folder.write("study.yaml", every_job + "  - {kind: probe, pause: 0.1, keep: [], repeats: 2}\n");
+  folder.write("study.yaml", every_job + "  - {kind: probe, pause: 0.4, keep: [], repeats: 2}\n");
   Background run(folder, command(2));
   ASSERT_TRUE(eventually([&] { return tasks_done(archive) > 0; }));
   ASSERT_TRUE(run.signal_rank(1, SIGKILL));
@@ -73,6 +73,19 @@ TEST_F(Runs, GiveTheSameBitsAfterAKillAndAResume) {
   ASSERT_EQ(folder.shell(command(3)).exit_code, 0);
   EXPECT_TRUE(keeps_rows(snapshots_of(archive), before));
   EXPECT_TRUE(same_results(snapshots_of(archive), unbroken(5)));
+}
+
+TEST_F(Runs, GiveTheSameBitsAcrossTwoNodesOverTcp) {
+  const std::string two_nodes = "bash " + shell_word(source_file("tests/cluster/two_nodes.sh").string());
+  const Finished trial = folder.shell(two_nodes + " hostname");
+  if (trial.exit_code != 0) GTEST_SKIP() << "cannot make network namespaces here: " << trial.err;
+  EXPECT_THAT(trial.out, testing::AllOf(HasSubstr("near\n"), HasSubstr("far\n")));
+  folder.write("study.yaml", every_job);
+  const Finished run = folder.shell(two_nodes + command(0));
+  ASSERT_EQ(run.exit_code, 0) << run.err;
+  EXPECT_THAT(run.err, HasSubstr("on 3 ranks"));
+  EXPECT_GT(std::stod(run.out), 0);
+  EXPECT_TRUE(same_results(snapshots_of(archive), unbroken(2)));
 }
 
 TEST_F(Runs, WorkWithMoreRanksThanTasksAndLeaveOnlyTheArchive) {
@@ -124,7 +137,8 @@ TEST_F(Runs, StopOnAllRanksWhenOneIsSignalledOrTimeIsUp) {
   write_endless_study();
   Background run(folder, command(3));
   ASSERT_TRUE(eventually([&] { return tasks_done(archive) == 2; }));
-  ASSERT_TRUE(run.signal_rank(1, SIGUSR1));
+  // Ranks 0 and 1 have the endless tasks, so this one is idle.
+  ASSERT_TRUE(run.signal_rank(2, SIGUSR1));
   EXPECT_EQ(run.exit_code(), 75) << log();
   EXPECT_EQ(Background(folder, command(2, "run study.yaml -o a.h5 --time-limit 1s")).exit_code(), 75)
       << log();
@@ -192,6 +206,17 @@ TEST_F(Runs, EndWithAMessageWhenOneRankCannotWrite) {
     ASSERT_EQ(folder.shell(command(3)).exit_code, 0);
     EXPECT_TRUE(same_results(snapshots_of(archive), expected));
   }
+}
+
+TEST_F(Runs, DoNotSucceedIfTheFileSystemLostTheirRows) {
+  write_study(40, "{kind: probe, pause: 0.05, keep: []}");
+  Background run(folder, command(0));
+  ASSERT_TRUE(eventually([&] { return tasks_done(archive) > 0; }));
+  // The run goes on writing to the file that it has open.
+  fs::copy_file(archive, folder.path("stale.h5"));
+  fs::rename(folder.path("stale.h5"), archive);
+  EXPECT_EQ(run.exit_code(), 1);
+  EXPECT_THAT(log(), HasSubstr("did not reach a.h5"));
 }
 
 TEST_F(Runs, ExplainAnIllegalInstruction) {

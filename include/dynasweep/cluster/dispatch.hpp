@@ -11,6 +11,10 @@
 
 namespace dynasweep {
 
+/// The master's longest sleep between polls, in seconds. Each poll takes the core from its computing thread
+/// for a moment.
+inline constexpr double master_pause = 4e-3;
+
 /// Of this run alone.
 struct Progress {
   std::uint64_t finished = 0;
