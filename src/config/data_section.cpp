@@ -47,10 +47,11 @@ Choice read_choice_of_columns(const Node& data) {
   return choice;
 }
 
-/// Whether a header calls its column the time: "t", "Time", "time (s)", "t_ms".
-bool names_time(const std::string& name) {
-  const std::string word = lower_case(name.substr(0, name.find_first_of(" ([/_")));
-  return word == "time" || word == "t";
+/// Whether a header calls its column the time: "t", "Time (s)", "t_ms". After the first column, "T" is more
+/// likely a temperature.
+bool names_time(const std::string& name, std::size_t column) {
+  const std::string word = name.substr(0, name.find_first_of(" ([/_"));
+  return lower_case(word) == "time" || word == "t" || (word == "T" && column == 0);
 }
 
 /// The column of each of the choice's names, with what the study left open taken from the header.
@@ -70,20 +71,20 @@ std::vector<std::size_t> complete(Choice& choice, const Table& table, const Node
     }
     return columns;
   };
+  const std::vector<bool> is_numeric = table.numeric_columns();
   const bool takes_all = choice.variables.empty();
   const std::vector<std::size_t> chosen = locate();
   for (std::size_t column = 0; column < header.size(); ++column) {
     if (header[column].empty() || std::find(chosen.begin(), chosen.end(), column) != chosen.end()) continue;
-    // Further right, "T" is more likely a temperature.
-    if (!choice.time && names_time(header[column]) &&
-        (column == 0 || header[column][0] == 't' || header[column] == "Time")) {
+    if (!is_numeric[column]) continue;
+    if (!choice.time && names_time(header[column], column)) {
       choice.time = header[column];
       data.notice(notices, fmt::format("taking column {} as the time", cited(header[column])));
     } else if (takes_all) {
       choice.variables.push_back(header[column]);
     }
   }
-  if (choice.variables.empty()) data.fail("the table has no column besides the time");
+  if (choice.variables.empty()) data.fail("the table has no column of numbers besides the time");
   if (choice.variables.size() > limit::series_columns) {
     data.fail(fmt::format("the table has more than the limit of {} columns; choose some with 'columns'",
                           limit::series_columns));
@@ -92,13 +93,22 @@ std::vector<std::size_t> complete(Choice& choice, const Table& table, const Node
   return locate();
 }
 
-Series read_series(const Table& table, const Choice& choice, std::span<const std::size_t> columns) {
+Series read_series(const Table& table, const Choice& choice, std::span<const std::size_t> columns,
+                   Words& notices) {
   TableRows rows = table.read(columns);
   const std::size_t samples = rows.lines.size();
   if (samples < 2) throw InputError(table.where(rows.lines[0]), "a series needs more than one row");
   Series series{.variables = choice.variables, .times = Numbers(samples), .states = std::move(rows.values)};
   if (!choice.time) {
     std::iota(series.times.begin(), series.times.end(), 0.0);
+    const auto before_skip =
+        std::adjacent_find(rows.lines.begin(), rows.lines.end(),
+                           [](std::size_t line, std::size_t next) { return next > line + 1; });
+    if (before_skip != rows.lines.end()) {
+      notices.push_back(located(table.where(*before_skip + 1),
+                                "skipped a line without numbers; with no time column, a sample that is "
+                                "missing here would go unseen"));
+    }
     return series;
   }
   // The time is each row's last value. Taking it out in place spares a copy of the series.
@@ -137,7 +147,7 @@ Subject read_data(Reading& reading, const Node& data) {
   if (choice.time) resolved.add("time", Node::of(*choice.time));
   resolved.add("columns", Node::of(choice.variables));
   reading.resolved.add("data", std::move(resolved));
-  return {.data = std::make_shared<const Series>(read_series(table, choice, columns)),
+  return {.data = std::make_shared<const Series>(read_series(table, choice, columns, reading.notices)),
           .data_file = file.text};
 }
 

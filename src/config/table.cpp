@@ -25,6 +25,12 @@ TableLayout layout_of(std::string_view text, const std::string& file, const Word
   return std::move(*layout);
 }
 
+/// "x 0" for x_0.
+std::string joined(std::string name) {
+  std::replace(name.begin(), name.end(), ' ', '_');
+  return name;
+}
+
 /// Watches a table's decimal marks, since 1,234 and 1.234 each mean two numbers in different countries.
 class DecimalMarks {
  public:
@@ -82,22 +88,24 @@ Table::Table(std::string_view text, std::string file, const Words& hoped_for)
 
 std::vector<std::optional<std::size_t>> Table::find_columns(const Words& names) const {
   std::map<std::string, std::vector<std::size_t>> by_spelling;
-  for (std::size_t i = 0; i < names.size(); ++i) by_spelling[lower_case(names[i])].push_back(i);
+  for (std::size_t i = 0; i < names.size(); ++i) by_spelling[lower_case(joined(names[i]))].push_back(i);
 
   std::vector<std::optional<std::size_t>> columns(names.size());
   for (std::size_t column = 0; column < header().size(); ++column) {
     const std::string& cell = header()[column];
-    const auto alike = by_spelling.find(lower_case(cell));
+    const auto alike = by_spelling.find(lower_case(joined(cell)));
     if (alike == by_spelling.end()) continue;
     const std::vector<std::size_t>& fits = alike->second;
     auto fit = std::find_if(fits.begin(), fits.end(), [&](std::size_t i) { return names[i] == cell; });
     if (fit == fits.end()) {
-      if (fits.size() > 1) {
+      fit = std::find_if(fits.begin(), fits.end(),
+                         [&](std::size_t i) { return joined(names[i]) == joined(cell); });
+      if (fit == fits.end() && fits.size() > 1) {
         throw InputError(header_location(),
                          fmt::format("column {} could be {} or {}; match the letter case", cited(cell),
                                      cited(names[fits[0]]), cited(names[fits[1]])));
       }
-      fit = fits.begin();
+      if (fit == fits.end()) fit = fits.begin();
       if (std::find(header().begin(), header().end(), names[*fit]) != header().end()) continue;
     }
     if (columns[*fit]) {
@@ -107,6 +115,19 @@ std::vector<std::optional<std::size_t>> Table::find_columns(const Words& names) 
     columns[*fit] = column;
   }
   return columns;
+}
+
+std::vector<bool> Table::numeric_columns() const {
+  constexpr int rows_inspected = 100;
+  std::vector<bool> is_numeric(header().size());
+  TableScanner scanner = layout_.body;
+  Cells cells;
+  for (int row = 0; row < rows_inspected && scanner.next_row(cells); ++row) {
+    for (std::size_t column = 0; column < std::min(cells.size(), is_numeric.size()); ++column) {
+      if (parse_cell(cells[column])) is_numeric[column] = true;
+    }
+  }
+  return is_numeric;
 }
 
 void Table::check_width(const Cells& cells, std::size_t line) const {
@@ -128,7 +149,10 @@ void Table::check_width(const Cells& cells, std::size_t line) const {
 void Table::refuse_cell(std::string_view cell, std::size_t column, std::size_t line) const {
   const std::string name = cited(header()[column]);
   if (cell.empty()) throw InputError(where(line), fmt::format("the cell of column {} is empty", name));
-  throw InputError(where(line), fmt::format("{} in column {} is not a finite number", cited(cell), name));
+  throw InputError(
+      where(line),
+      fmt::format("{} in column {} is not a finite number{}", cited(cell), name,
+                  line == layout_.header_line + 1 ? "; if this line gives units, begin it with #" : ""));
 }
 
 TableRows Table::read(std::span<const std::size_t> columns) const {

@@ -31,6 +31,8 @@ class Table {
 
   /// The column of each name that has one. Letter case is ignored where that leaves no doubt.
   std::vector<std::optional<std::size_t>> find_columns(const Words& names) const;
+  /// Whether each column has any number near its top, unlike one of dates or remarks.
+  std::vector<bool> numeric_columns() const;
   /// Every row of these columns, whose cells must all be numbers. The other columns may hold anything.
   TableRows read(std::span<const std::size_t> columns) const;
 

@@ -17,6 +17,11 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t max_by
 std::string_view without_byte_order_mark(std::string_view text);
 std::string lower_case(std::string_view text);
 
+/// A notice, in the form that errors have.
+inline std::string located(const Location& where, const std::string& text) {
+  return InputError(where, text).what();
+}
+
 /// A user's text in quotes for a message: cut if long, and without control characters.
 std::string cited(std::string_view text);
 std::string cited_list(const Words& texts);

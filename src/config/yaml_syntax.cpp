@@ -165,6 +165,27 @@ class TreeBuilder final : public YAML::EventHandler {
   std::size_t nodes_ = 0;
 };
 
+/// Without a byte-order mark, and with the one line end that yaml-cpp does not know replaced.
+std::string tidied(std::string_view given) {
+  std::string text(without_byte_order_mark(given));
+  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+  return text;
+}
+
+/// yaml-cpp's messages do not name the causes that an editor does not show.
+std::string invisible_cause(const std::string& text, std::size_t line) {
+  std::istringstream lines(text);
+  std::string current;
+  for (std::size_t number = 1; number <= line + 1 && std::getline(lines, current); ++number) {
+    const std::string_view content = std::string_view(current).substr(0, current.find('#'));
+    if (content.find('\t') < content.find_first_not_of(" \t"))
+      return fmt::format("; line {} is indented with a tab, but YAML needs spaces", number);
+    if (content.find("\u00A0") != std::string_view::npos)
+      return fmt::format("; line {} has a no-break space, but YAML needs plain ones", number);
+  }
+  return "";
+}
+
 void emit(YAML::Emitter& out, const Node& node, std::size_t depth) {
   if (node.is_mapping()) {
     out << (depth > 2 || node.find("from") != nullptr ? YAML::Flow : YAML::Block) << YAML::BeginMap;
@@ -188,9 +209,8 @@ void emit(YAML::Emitter& out, const Node& node, std::size_t depth) {
 
 }  // namespace
 
-Node parse_yaml(std::string text, std::string file_name) {
-  text.erase(0, text.size() - without_byte_order_mark(text).size());
-  const auto source = std::make_shared<const SourceFile>(SourceFile{std::move(file_name), std::move(text)});
+Node parse_yaml(std::string_view text, std::string file_name) {
+  const auto source = std::make_shared<const SourceFile>(SourceFile{std::move(file_name), tidied(text)});
   TreeBuilder builder(source);
   std::istringstream stream(source->text);
   try {
@@ -200,9 +220,9 @@ Node parse_yaml(std::string text, std::string file_name) {
       if (documents == 3) throw InputError({source->name}, "not valid YAML: stray text outside the study");
     }
   } catch (const YAML::Exception& error) {
-    throw InputError({source->name, static_cast<std::size_t>(error.mark.line + 1),
-                      static_cast<std::size_t>(error.mark.column + 1)},
-                     "not valid YAML: " + error.msg);
+    const Location where{source->name, static_cast<std::size_t>(error.mark.line + 1),
+                         static_cast<std::size_t>(error.mark.column + 1)};
+    throw InputError(where, "not valid YAML: " + error.msg + invisible_cause(source->text, where.line));
   }
   return builder.take_root();
 }

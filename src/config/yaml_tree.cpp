@@ -82,7 +82,7 @@ Location Node::where(std::size_t offset) const {
 void Node::fail(const std::string& cause) const { throw InputError(where(), cause); }
 
 void Node::notice(Words& notices, const std::string& message) const {
-  notices.push_back(fmt::format("{}:{}: {}", where().file, line, message));
+  notices.push_back(located(where(), message));
 }
 
 Node Node::of(const Value& value) {

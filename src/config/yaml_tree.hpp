@@ -58,7 +58,7 @@ struct Node {
   void add(const std::string& key, Node value);
 };
 
-Node parse_yaml(std::string text, std::string file_name);
+Node parse_yaml(std::string_view text, std::string file_name);
 std::string format_yaml(const Node& document);
 
 }  // namespace dynasweep::config

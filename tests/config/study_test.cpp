@@ -195,6 +195,7 @@ TEST_F(StudyFile, RefusesWithLineAndCause) {
       {"\npoints: absent.csv", line_3, "No such file"},
       {"parameters: {R: [1, 2]}\npoints: [{R: 1}, {Pm: 2}]", line_3, "lacks 'R'"},
       {"\nseed: 1: 2", "study.yaml:3:", "not valid YAML"},
+      {"parameters:\n\tR: 1", "study.yaml:3:", "indented with a tab"},
       {"---\nseed: 1", line_3, "second YAML document"}};
   for (const Refused& refused : points)
     EXPECT_THAT(refusal(dynamo + refused.input + orbit), reports(refused));

@@ -45,7 +45,7 @@ TEST_F(Tables, SavedFormsGiveTheCleanPoints) {
            "\xEF\xBB\xBF\"R\",\"Pm\",\"x_0\"\r\n\"5,5\",\"0,001\",\"-1\"\r\n\"2\",\"1,25\",\"0,5\"\r\n",
            "Sweep over R, Pm and \"x\nRuns,2\n# R first\n,,\n\nR , Pm , x_0,\n\n5.5 , 0.001 , "
            "\u22121,\n,,,\n# 3,3,3\n2,1.25,0.5,\n\n",
-           "sep=;\nr;PM;x_0\n5.5;0.001;-1\nr;PM;x_0\n2;1.25;0.5\n",
+           "sep=;\nr;PM;x 0\n5.5;0.001;-1\nr;PM;x 0\n2;1.25;0.5\n",
            "# saved by NumPy\n# R Pm x_0\n5.5e+00 1.0e-03 -1\n2 1.25 0.5\n",
            ",x_0,message,Pm,'=1+1,R\n0,-1,\"a, \"\"b\"\"\n;c\",0.001,,5.5\n1,0.5,,1.25,'-x,2\n",
        }) {
@@ -133,6 +133,12 @@ TEST_F(Tables, ASeriesTakesItsColumnsAndTimeFromTheHeader) {
   EXPECT_THAT(all.state(3), ElementsAre(3, -3));
   EXPECT_EQ(all.times[3], 5.75);
   EXPECT_THAT(series(data_study("columns: [y, x]")).state(3), ElementsAre(-3, 3));
+
+  std::string logged = "date,Time (s),x,remark\n";
+  for (int i = 0; i < 100; ++i) logged += fmt::format("2024-01-01,{},{},fine\n", 2 * i, i);
+  write(logged);
+  EXPECT_THAT(series(data_study("")).variables, ElementsAre("x"));
+  EXPECT_EQ(series(data_study("")).times[1], 2);
 
   std::string bare;
   for (int i = 0; i < 100; ++i) bare += fmt::format("{}\n", 7 + i);
