@@ -91,8 +91,9 @@ def report(program: Path, case: Case) -> None:
 
 
 def main() -> None:
-    if {"OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"} & os.environ.keys():
-        sys.exit("unset OPENBLAS_CORETYPE and OPENBLAS_L2_SIZE, which would slow the yardstick")
+    # These can force a slower kernel on OpenBLAS, which has read them already.
+    if [name for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE") if os.environ.pop(name, None) is not None]:
+        os.execv(sys.executable, [sys.executable, *sys.argv])
     for library in threadpool_info():
         print(library["internal_api"], library["version"], library.get("architecture", ""))
     print(
