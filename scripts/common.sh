@@ -22,13 +22,15 @@ install_packages() {
     "${missing[@]}" >/dev/null
 }
 
-# Configures build/. Packages are installed only if that fails, so that with a cluster's modules or a conda
-# environment nothing needs root.
+# Configures build/. A user is asked for root only if that fails, so a cluster's modules or a conda environment
+# are enough.
 configure() {
-  if command -v mpirun >/dev/null && cmake -S . -B build "$@" >/dev/null 2>&1; then return; fi
-  rm -f build/CMakeCache.txt
-  # If this fails, CMake says what is missing.
-  install_packages "${packages[@]}" || true
+  if ((EUID == 0)) || ! command -v mpirun >/dev/null || ! cmake -S . -B build "$@" >/dev/null 2>&1; then
+    # CMake would remember the serial HDF5 or the missing MPI of a failed attempt.
+    [[ -e build/cmake_install.cmake ]] || rm -f build/CMakeCache.txt
+    # If this fails, CMake says what is missing.
+    install_packages "${packages[@]}" || true
+  fi
   cmake -S . -B build "$@" >/dev/null
 }
 

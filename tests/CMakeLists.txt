@@ -8,6 +8,8 @@ target_compile_definitions(dynasweep_test_support PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" PROGRAM="${PROJECT_BINARY_DIR}/dynasweep" MPIEXEC="${MPIEXEC_EXECUTABLE}")
 dynasweep_warnings(dynasweep_test_support)
 
+add_custom_target(unit_tests)
+
 # dynasweep_test(NAME SOURCES file... [USES module...] [LIBRARIES library...] [LABEL unit|program|full])
 # A `program` test runs the command line. A `full` one also needs SLURM, Chromium or LaTeX.
 function(dynasweep_test name)
@@ -22,6 +24,7 @@ function(dynasweep_test name)
     add_dependencies(${name}_test dynasweep)
   else()
     set(test_LABEL unit)
+    add_dependencies(unit_tests ${name}_test)
   endif()
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
     PROPERTIES LABELS ${test_LABEL} TIMEOUT 600)
