@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <map>
 #include <utility>
 
 namespace dynasweep {
@@ -40,17 +41,29 @@ std::string escape_html(std::string_view text) {
 
 std::string escape_latex(std::string_view text) {
   // After \\ or a rule, a bare [ or * would be read as an argument.
-  return escape(printable(text), "#$%&_{}",
-                {{'\\', "\\textbackslash{}"},
-                 {'^', "\\textasciicircum{}"},
-                 {'~', "\\textasciitilde{}"},
-                 {'<', "\\textless{}"},
-                 {'>', "\\textgreater{}"},
-                 {'|', "\\textbar{}"},
-                 {'"', "\\texttt{\\char34}"},
-                 {'[', "{[}"},
-                 {']', "{]}"},
-                 {'*', "{*}"}});
+  std::string latex = escape(printable(text), "#$%&_{}",
+                             {{'\\', "\\textbackslash{}"},
+                              {'^', "\\textasciicircum{}"},
+                              {'~', "\\textasciitilde{}"},
+                              {'<', "\\textless{}"},
+                              {'>', "\\textgreater{}"},
+                              {'|', "\\textbar{}"},
+                              {'"', "\\texttt{\\char34}"},
+                              {'[', "{[}"},
+                              {']', "{]}"},
+                              {'*', "{*}"}});
+  // pdflatex knows accented letters but not Greek ones, which name many a measured column.
+  static const std::map<std::string, std::string> greek{
+      {"α", "alpha"},  {"β", "beta"},  {"γ", "gamma"}, {"δ", "delta"},  {"ε", "varepsilon"}, {"ζ", "zeta"},
+      {"η", "eta"},    {"θ", "theta"}, {"κ", "kappa"}, {"λ", "lambda"}, {"μ", "mu"},         {"ν", "nu"},
+      {"ξ", "xi"},     {"π", "pi"},    {"ρ", "rho"},   {"σ", "sigma"},  {"τ", "tau"},        {"φ", "varphi"},
+      {"χ", "chi"},    {"ψ", "psi"},   {"ω", "omega"}, {"Γ", "Gamma"},  {"Δ", "Delta"},      {"Θ", "Theta"},
+      {"Λ", "Lambda"}, {"Σ", "Sigma"}, {"Φ", "Phi"},   {"Ψ", "Psi"},    {"Ω", "Omega"}};
+  for (std::size_t at = 0; at < latex.size(); ++at) {
+    const auto letter = greek.find(latex.substr(at, 2));
+    if (letter != greek.end()) latex.replace(at, 2, "$\\" + letter->second + "$");
+  }
+  return latex;
 }
 
 std::string escape_markdown(std::string_view text) {

@@ -19,7 +19,7 @@ constexpr double legend_line = 0.19;
 constexpr double top_margin = 0.12;
 constexpr double right_margin = 0.22;
 constexpr double stacked_gap = 0.1;
-constexpr double colour_bar_room = 0.9;
+constexpr double colour_bar_room = 1.0;
 constexpr double letter_width = 0.062;
 constexpr double legend_sample = 0.55;
 
@@ -42,6 +42,21 @@ double tic_step(Range range, double most) {
     if (factor * power >= least) return factor * power;
   }
   return 10 * power;
+}
+
+double most_y_tics(double height) { return 2.5 + 2 * height; }
+
+/// The room that a vertical axis's numbers and label need, as gnuplot does not widen a margin that is set.
+double room_for(const Axis& axis, double height) {
+  constexpr double label_room = 0.34;
+  constexpr double digit_width = 0.075;
+  if (axis.is_log || !(axis.range.low < axis.range.high)) return 0;
+  const double step = tic_step(axis.range, most_y_tics(height));
+  std::size_t longest = 0;
+  for (int tic = 0; tic <= most_y_tics(height); ++tic) {
+    longest = std::max(longest, fmt::formatted_size("{:g}", (std::ceil(axis.range.low / step) + tic) * step));
+  }
+  return label_room + digit_width * static_cast<double>(longest);
 }
 
 std::string axis_script(std::string_view name, const Axis& axis, double most_tics) {
@@ -77,7 +92,7 @@ std::string panel_script(const Panel& panel, Place place, const Drawing& drawing
   const bool is_solid = !panel.z.label.empty();
   std::string script(panel_style);
   script += axis_script("x", panel.x, is_solid ? 4 : 2.6 + 1.4 * place.width);
-  script += axis_script("y", panel.y, is_solid ? 4 : 2.5 + 2 * place.height);
+  script += axis_script("y", panel.y, is_solid ? 4 : most_y_tics(place.height));
   if (is_solid) {
     // The margins hold the unturned box; turned, it reaches beyond them.
     place = {place.left + 0.11 * place.width, place.top + 0.14 * place.height, 0.74 * place.width,
@@ -171,7 +186,11 @@ void Figure::share_y_range() {
 
 Drawing Figure::finish() {
   std::size_t most = 0;
-  for (const Facet& facet : facets_) most = std::max(most, facet.panels.size());
+  for (const Facet& facet : facets_) {
+    most = std::max(most, facet.panels.size());
+    for (const Panel& panel : facet.panels)
+      size_.left = std::max(size_.left, room_for(panel.y, size_.height));
+  }
   const bool side_by_side = most == 1;
   if (side_by_side) most = facets_.size();
   const std::size_t columns = lines_for(most, lines_for(most, columns_));

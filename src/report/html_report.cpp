@@ -227,9 +227,11 @@ HtmlReport make_html_report(const ResultStore& store, const std::string& archive
   Results results;
   for (const JobGroup& group : comparable_jobs(store, "")) results.add(group);
 
-  std::string methods = fmt::format("<p>{}</p>\n", escape_html(describe_points(store)));
-  for (const StoredJob& job : store.jobs())
-    methods += fmt::format("<p>{}</p>\n", escape_html(describe_method(job)));
+  Words paragraphs{describe_points(store)};
+  for (const StoredJob& job : store.jobs()) paragraphs = paragraphs + describe_method(store, job);
+  std::string methods;
+  for (const std::string& paragraph : paragraphs)
+    methods += fmt::format("<p>{}</p>\n", escape_html(paragraph));
   if (!provenance.equations.empty()) methods += listing(provenance.equations);
   std::string study;
   for (const std::string& text : provenance.studies) study += listing(text);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "figure.hpp"
 #include "map_layout.hpp"
 #include "words.hpp"
 
@@ -16,6 +17,8 @@ struct Sentence {
   std::string text;
   std::string setting;
   std::string value;
+  /// If there is one, the job must keep it.
+  std::string array;
 };
 
 const std::vector<Sentence>& sentences() {
@@ -24,7 +27,7 @@ const std::vector<Sentence>& sentences() {
        "Orbits were integrated to t = {t_end} by the Prince-Dormand 8(7) method, with an absolute and "
        "relative tolerance of {tolerance}. An orbit counts as escaped once its maximum norm passes "
        "{escape_radius}."},
-      {{"orbit"}, "From t = {transient} on, each was sampled at {samples} even times."},
+      {{"orbit"}, "From t = {transient} on, each was sampled at {samples} even times.", "", "", "series"},
       {{"orbit"},
        "Its Poincare section lies at {section.variable} = {section.value} (direction: {section.direction})."},
       {{"orbit"}, "The local maxima of {maxima} were located."},
@@ -33,8 +36,8 @@ const std::vector<Sentence>& sentences() {
        "{transient} on. An orbit was called chaotic where its tangent grew exponentially and regular where "
        "it grew at most like a power, and was left undecided where t = {t_max} could not tell."},
       {{"ffnn", "legendre"},
-       "At each point one orbit was integrated to t = {t_end}, with a tolerance of {tolerance}; every model "
-       "there learned that same orbit."},
+       "At each point one orbit was integrated to t = {t_end}, with a tolerance of {tolerance}; models with "
+       "equal settings for it learned the same orbit."},
       {{"ffnn", "legendre"}, "It was sampled at {samples} even times.", "sampling", "even"},
       {{"ffnn", "legendre"},
        "It was sampled four times in each Dormand-Prince 5(4) step, at no more than {samples} points.",
@@ -107,6 +110,30 @@ std::string fill_in(const Sentence& sentence, std::vector<Settings> variants, Wo
   return text;
 }
 
+std::string describe_variants(const StoredJob& job, const std::vector<Settings>& variants) {
+  Words parts;
+  Words stated;
+  for (const Sentence& sentence : sentences()) {
+    if (!contains(sentence.kinds, job.kind) ||
+        !(sentence.array.empty() || contains(job.arrays, sentence.array)))
+      continue;
+    if (std::string text = fill_in(sentence, variants, stated); !text.empty())
+      parts.push_back(std::move(text));
+  }
+  Words others;
+  for (const Settings& variant : variants) {
+    for (const auto& [name, value] : variant.all()) {
+      if (contains(stated, name)) continue;
+      stated.push_back(name);
+      others.push_back(fmt::format("{} = {}", name, listed(values_in(variants, name), "or")));
+    }
+  }
+  if (!others.empty())
+    parts.push_back(
+        fmt::format("{}: {}.", parts.empty() ? "Settings" : "Other settings", joined(others, "; ")));
+  return joined(parts, " ");
+}
+
 std::string describe_axis(const Selection& selection, const Rows& rows, const std::string& name) {
   const MapAxis axis = map_axis(selection, rows, name);
   Words values;
@@ -125,10 +152,8 @@ std::string describe_points(const ResultStore& store) {
   if (provenance.equations.empty())
     return fmt::format("The data are the measured series {}.", provenance.subject);
   std::string text = fmt::format("The system is {}, whose equations follow below.", provenance.subject);
-  // The jobs of one study share its points, so the smallest tells them; those of merged studies may not.
   std::vector<const StoredJob*> jobs;
   for (const StoredJob& job : store.jobs()) jobs.push_back(&job);
-  if (provenance.studies.size() == 1) jobs = {*std::ranges::min_element(jobs, {}, &StoredJob::tasks)};
   const JobGroup group(store, jobs);
   const Selection selection(group, "", coordinates_of(group));
   const Rows rows = selection.all_rows();
@@ -149,28 +174,22 @@ std::string describe_points(const ResultStore& store) {
              : fmt::format("{} The fixed parameters and initial values were {}.", text, joined(fixed));
 }
 
-std::string describe_method(const StoredJob& job) {
-  Words parts{fmt::format("Job {}, {}.",
-                          job.name == job.kind ? job.name : fmt::format("{} ({})", job.name, job.kind),
-                          counted(job.tasks, "task"))};
-  Words stated;
-  for (const Sentence& sentence : sentences()) {
-    if (!contains(sentence.kinds, job.kind)) continue;
-    if (std::string text = fill_in(sentence, job.variants, stated); !text.empty())
-      parts.push_back(std::move(text));
+Words describe_method(const ResultStore& store, const StoredJob& job) {
+  const double last_repeat = extent_of(store.read(job, {"repeat"}).at("repeat").values).high;
+  const std::string opening = fmt::format(
+      "Job {}, {}{}.", job.name == job.kind ? job.name : fmt::format("{} ({})", job.name, job.kind),
+      counted(job.tasks, "task"),
+      last_repeat > 0 ? fmt::format(", with {} random repeats of each", last_repeat + 1) : "");
+  const Words recipes = values_in(job.variants, "recipe");
+  if (recipes.size() < 2) return {opening + " " + describe_variants(job, job.variants)};
+  // Recipes differ in many settings at once, so each has its own paragraph.
+  Words paragraphs{opening};
+  for (const std::string& recipe : recipes) {
+    std::vector<Settings> variants = job.variants;
+    std::erase_if(variants, [&](const Settings& variant) { return !variant.is("recipe", recipe); });
+    paragraphs.push_back(fmt::format("Recipe {}. {}", recipe, describe_variants(job, variants)));
   }
-  Words others;
-  for (const Settings& variant : job.variants) {
-    for (const auto& [name, value] : variant.all()) {
-      if (contains(stated, name)) continue;
-      stated.push_back(name);
-      others.push_back(fmt::format("{} = {}", name, listed(values_in(job.variants, name), "or")));
-    }
-  }
-  if (!others.empty())
-    parts.push_back(
-        fmt::format("{}: {}.", parts.size() > 1 ? "Other settings" : "Settings", joined(others, "; ")));
-  return joined(parts, " ");
+  return paragraphs;
 }
 
 }  // namespace dynasweep

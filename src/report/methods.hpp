@@ -9,7 +9,7 @@ namespace dynasweep {
 /// A paragraph on what was swept, with the values of the tasks themselves.
 std::string describe_points(const ResultStore& store);
 
-/// A paragraph on what a job did, with the settings that it really had.
-std::string describe_method(const StoredJob& job);
+/// Paragraphs on what a job did, with the settings that it really had.
+Words describe_method(const ResultStore& store, const StoredJob& job);
 
 }  // namespace dynasweep

@@ -51,7 +51,8 @@ Table solver_table(const Selection& selection, const Words& by) {
     table.put_tally(rows);
     const SampleSummary errors = summarise(table.values("max_error", rows));
     table.put({.name = "max_error", .digits = 2}, errors.median);
-    table.put({.name = "max_error_quartiles", .title = "quartiles", .digits = 2}, errors.quartiles);
+    table.put({.name = "max_error_quartiles", .title = "quartiles", .digits = 2},
+              errors.count > 1 ? errors.quartiles : Range{});
     table.put({.name = "max_error_ci", .csv_only = true}, errors.median_interval);
     table.put({.name = "max_error_worst", .title = "worst", .digits = 2}, errors.extremes.high);
     table.put_median({.name = "fitness", .digits = 2}, rows);

@@ -136,8 +136,8 @@ TEST(Page, NamesStayTextInAPartialArchive) {
 TEST(Latex, TablesCompileWhateverTheNames) {
   std::string document = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n";
   for (const std::string& name : awkward_names) {
-    const MemoryStore store = awkward_regimes(name, "Q");
-    document += to_latex(tabulate(store, {.by = {"message", name}}).tables.at(0));
+    const MemoryStore store = awkward_regimes(name, "θé");
+    document += to_latex(tabulate(store, {.by = {"message", name, "θé"}}).tables.at(0));
     document +=
         to_latex(tabulate(store, {.by = {name}, .metrics = {"lyapunov_1"}}).tables.at(0)) + "\\clearpage\n";
   }

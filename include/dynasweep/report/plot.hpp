@@ -39,8 +39,8 @@ struct Drawing {
 
 const Words& figure_names();
 
-/// Ignores the request's job.
-Drawing draw(const JobGroup& group, const PlotRequest& request);
+/// Draws those of the jobs that suit the figure, and ignores the request's job.
+Drawing draw(const JobGroup& candidates, const PlotRequest& request);
 /// Without a job in the request, draws the first job that suits the figure.
 Drawing draw(const ResultStore& store, const PlotRequest& request);
 
