@@ -51,11 +51,9 @@ struct Spelling {
 
 std::string verbatim(std::string_view text) { return std::string(text); }
 
+/// An exponent keeps its hyphen, as a full minus sign there would widen the table and read as a range.
 std::string latex_number(std::string_view number) {
-  std::string text;
-  for (const char letter : number)
-    text += letter == '-' ? "$-$" : letter == '%' ? "\\%" : std::string(1, letter);
-  return text;
+  return number.starts_with('-') ? "$-$" + escape_latex(number.substr(1)) : escape_latex(number);
 }
 
 std::string spell(const Cell& cell, const Heading& heading, const Spelling& spelling) {
@@ -210,7 +208,7 @@ std::string to_markdown(const Table& table) {
 }
 
 std::string to_latex(const Table& table) {
-  Grid grid(table, {escape_latex, latex_number, "\\,--\\,"});
+  Grid grid(table, {escape_latex, latex_number, " to "});
   grid.emphasise(table, "\\textbf{", "}");
   grid.align();
   std::string columns;
