@@ -6,7 +6,7 @@
 #include <boost/numeric/odeint/integrate/integrate_adaptive.hpp>
 #include <boost/numeric/odeint/stepper/controlled_runge_kutta.hpp>
 #include <boost/numeric/odeint/stepper/runge_kutta_fehlberg78.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dynasweep/chaos/trace.hpp"
 #include "dynasweep/dynamics/prince_dormand.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/dynamics/lane_integrator.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dynasweep/chaos/spectrum.hpp"
 #include "dynasweep/core/error.hpp"
@@ -19,10 +19,12 @@ class RowWriter {
  public:
   RowWriter(Records& records, const Words& variables, std::size_t exponents) : records_(records) {
     for (std::size_t k = 1; k <= exponents; ++k) {
-      exponents_.push_back({records.column(fmt::format("lyapunov_{}", k)), records.column(fmt::format("lyapunov_{}_error", k))});
+      exponents_.push_back({records.column(fmt::format("lyapunov_{}", k)),
+                            records.column(fmt::format("lyapunov_{}_error", k))});
     }
     for (const std::string& x : variables) {
-      variables_.push_back({records.column(x + "_end"), records.column(x + "_min"), records.column(x + "_max"), records.column(x + "_rms")});
+      variables_.push_back({records.column(x + "_end"), records.column(x + "_min"),
+                            records.column(x + "_max"), records.column(x + "_rms")});
     }
   }
 
@@ -71,7 +73,8 @@ class RowWriter {
     std::vector<double> rows;
     for (std::size_t mark = 1; mark < history.segments.size(); ++mark) {
       double largest = history.rate(0, 0, mark);
-      for (std::size_t k = 1; k < exponents_.size(); ++k) largest = std::max(largest, history.rate(k, 0, mark));
+      for (std::size_t k = 1; k < exponents_.size(); ++k)
+        largest = std::max(largest, history.rate(k, 0, mark));
       rows.insert(rows.end(), {history.segments[mark].t_stop, largest});
     }
     return rows;
@@ -92,16 +95,25 @@ class RowWriter {
 
 class RegimeJob final : public Job {
  public:
-  JobInfo info() const override { return {.kind = "regime", .summary = "Lyapunov exponents and a verdict on each orbit"}; }
+  JobInfo info() const override {
+    return {.kind = "regime", .summary = "Lyapunov exponents and a verdict on each orbit"};
+  }
 
   std::vector<SettingSpec> settings(const Subject& subject) const override {
     using enum SettingType;
     const SystemInfo& system = subject.system->info();
     const auto dimension = static_cast<double>(system.variables.size());
     std::vector<SettingSpec> specs = integration_settings(system, system.horizons.regime, 1e-10);
-    specs.insert(specs.end(), {{"exponents", integer, "how many Lyapunov exponents; the verdict needs only one", std::min(dimension, 8.0), {1, dimension}},
-                               {"transient", real, "the time that the averages leave out; by default a tenth of t_end", std::nullopt, not_negative},
-                               {"t_max", real, "undecided orbits go on until then; by default t_end", std::nullopt, positive}});
+    specs.insert(
+        specs.end(),
+        {{"exponents",
+          integer,
+          "how many Lyapunov exponents; the verdict needs only one",
+          std::min(dimension, 8.0),
+          {1, dimension}},
+         {"transient", real, "the time that the averages leave out; by default a tenth of t_end",
+          std::nullopt, not_negative},
+         {"t_max", real, "undecided orbits go on until then; by default t_end", std::nullopt, positive}});
     return specs;
   }
 
@@ -110,24 +122,28 @@ class RegimeJob final : public Job {
     settings.set_default("transient", t_end / 10);
     settings.set_default("t_max", t_end);
     require_transient_before_end(settings);
-    if (settings.real("t_max") < t_end) throw SettingError("t_max", fmt::format("t_max must be at least t_end, which is {}", t_end));
+    if (settings.real("t_max") < t_end)
+      throw SettingError("t_max", fmt::format("t_max must be at least t_end, which is {}", t_end));
   }
 
   Outputs outputs(const Subject& subject, const Settings& settings) const override {
     using enum ColumnType;
-    Outputs outputs{.columns = {{"regime", label, "the verdict", regime_names()}},
-                    .arrays = {{"history", "the largest exponent as it converges", {"t", "lyapunov_1"}, segment_count, false}}};
+    Outputs outputs{
+        .columns = {{"regime", label, "the verdict", regime_names()}},
+        .arrays = {
+            {"history", "the largest exponent as it converges", {"t", "lyapunov_1"}, segment_count, false}}};
     auto& columns = outputs.columns;
     for (std::size_t k = 1; k <= settings.count("exponents"); ++k) {
       columns.push_back({fmt::format("lyapunov_{}", k), real, "a Lyapunov exponent, largest first"});
       columns.push_back({fmt::format("lyapunov_{}_error", k), real, "its scatter and drift over the time"});
     }
-    columns.insert(columns.end(), {{"lyapunov_sum", real, "the sum of a full spectrum, which should equal the divergence"},
-                                   {"divergence", real, "the mean divergence of the flow along the orbit"},
-                                   {"kaplan_yorke", real, "the Kaplan-Yorke dimension, where the exponents suffice"},
-                                   {"megno", real, "the mean MEGNO: at most about 2 on a regular orbit"},
-                                   {"t_reached", real, "the time to which the orbit was followed"},
-                                   {"escape_time", real, "when it passed the escape radius"}});
+    columns.insert(columns.end(),
+                   {{"lyapunov_sum", real, "the sum of a full spectrum, which should equal the divergence"},
+                    {"divergence", real, "the mean divergence of the flow along the orbit"},
+                    {"kaplan_yorke", real, "the Kaplan-Yorke dimension, where the exponents suffice"},
+                    {"megno", real, "the mean MEGNO: at most about 2 on a regular orbit"},
+                    {"t_reached", real, "the time to which the orbit was followed"},
+                    {"escape_time", real, "when it passed the escape radius"}});
     add_variable_columns(columns, subject, "_end", "the last state");
     add_variable_columns(columns, subject, "_min", "the least value after the transient");
     add_variable_columns(columns, subject, "_max", "the greatest value after the transient");
@@ -148,7 +164,8 @@ class RegimeJob final : public Job {
                                 .exponents = batch.settings.count("exponents"),
                                 .transient = batch.settings.real("transient"),
                                 .t_max = batch.settings.real("t_max")};
-    map_regimes(*batch.subject.system, batch.points, options, RowWriter(records, batch.subject.variables(), options.exponents));
+    map_regimes(*batch.subject.system, batch.points, options,
+                RowWriter(records, batch.subject.variables(), options.exponents));
   }
 };
 

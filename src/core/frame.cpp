@@ -1,6 +1,6 @@
 #include "dynasweep/core/frame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/text.hpp"

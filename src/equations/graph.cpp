@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include <boost/container_hash/hash.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dynasweep/equations/expression.hpp"
 #include "limits.hpp"

@@ -4,7 +4,7 @@
 #include <map>
 #include <numbers>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/equations/expression.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <boost/spirit/home/x3.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/equations/expression.hpp"

@@ -1,6 +1,6 @@
 #include "dynasweep/sweep/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/stopwatch.hpp"

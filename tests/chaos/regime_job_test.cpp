@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/workspace.hpp"

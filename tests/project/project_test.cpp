@@ -3,7 +3,7 @@
 #include <set>
 #include <sstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/workspace.hpp"

@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include <boost/tokenizer.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 namespace dynasweep::test {
