@@ -27,7 +27,7 @@ inline constexpr std::size_t most_weights_to_factorise = 1600;
 struct TrainingOptions {
   std::size_t epochs = 150;
   /// Stops after this many epochs in which the validation error has not fallen by the share `min_improvement`; 0 never does.
-  std::size_t patience = 30;
+  std::size_t patience = 40;
   double min_improvement = 0.1;
   Initialisation initialisation = Initialisation::small;
   /// The examples behind J'J; by default they give a few errors for each weight.
