@@ -25,7 +25,7 @@ if [[ -n ${DYNASWEEP_SITE:-} ]]; then
   source "$DYNASWEEP_SITE" || exit 1
 fi
 program=${DYNASWEEP:-dynasweep}
-ranks=${SLURM_NTASKS:-1}
+ranks=${SLURM_NTASKS:-${SLURM_JOB_NUM_NODES:-1}}
 restarts=${SLURM_RESTART_COUNT:-0}
 max_requeues=${DYNASWEEP_MAX_REQUEUES:-20}
 

@@ -17,5 +17,3 @@ dynasweep_module(archive
     writer.cpp
   USES sweep
   PRIVATE HDF5::HDF5 MPI::MPI_C Threads::Threads)
-# Its files share their headers, which take most of the time to compile.
-set_target_properties(dynasweep_archive PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)

@@ -43,6 +43,8 @@ Handle file_access() {
   check(H5Pset_file_locking(access, false, true), "turn off HDF5's locks");
   // The sieve buffer would hold back writes, and show readers stale rows.
   check(H5Pset_sieve_buf_size(access, 0), "turn off HDF5's buffer");
+  // Only for an archive that h5repack has compressed: a chunk that does not fit is unpacked for every read.
+  check(H5Pset_cache(access, 0, 521, std::size_t{64} << 20, 1), "size HDF5's cache");
   return access;
 }
 
@@ -235,7 +237,7 @@ Dataset::Dataset(hid_t parent, const std::string& name, std::size_t record_bytes
   }
 }
 
-bool Dataset::is_writable_in_place() const { return size_ == 0 || H5Dget_offset(dataset_) != HADDR_UNDEF; }
+bool Dataset::is_writable_in_place() const { return H5Dget_offset(dataset_) != HADDR_UNDEF; }
 
 Handle Dataset::select(std::uint64_t first, std::uint64_t count) const {
   const hsize_t start = first;

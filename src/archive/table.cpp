@@ -96,7 +96,9 @@ void create_arrays(hid_t group, const std::vector<ArrayInfo>& arrays) {
   for (const ArrayInfo& array : arrays) {
     std::vector<Field> fields;
     for (const std::string& column : array.columns) fields.push_back({column});
-    hdf5::Dataset::create(folder, array.name, hdf5::record_type(fields), array.rows);
+    // h5repack fails on an empty dataset.
+    hdf5::Dataset::create(folder, array.name, hdf5::record_type(fields),
+                          std::max<std::uint64_t>(array.rows, 1));
     hdf5::write_words(group, array.name + ".columns", array.columns);
     names.push_back(array.name);
   }

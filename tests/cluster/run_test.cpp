@@ -249,6 +249,16 @@ TEST_F(Runs, AreEstimatedByCheckWhichRefusesWhatCannotFit) {
   }
 }
 
+TEST_F(Runs, GoOnInAnArchiveThatWasCompressed) {
+  if (folder.shell("command -v h5repack").exit_code != 0) GTEST_SKIP() << "there is no h5repack";
+  write_study(5, "{kind: probe, throw_above: 4}, {kind: orbit, t_end: 1, samples: 2}");
+  const Snapshots expected = unbroken();
+  ASSERT_EQ(folder.shell("h5repack -f GZIP=1 --minimum=1 unbroken.h5 a.h5").exit_code, 0);
+  EXPECT_EQ(snapshots_of(archive), expected);
+  EXPECT_THAT(folder.shell(command(2)).err, HasSubstr("complete; ran 1 task"));
+  EXPECT_TRUE(same_results(snapshots_of(archive), expected));
+}
+
 TEST_F(Runs, AreJoinedByMerge) {
   write_study(3, "{kind: probe}");
   probe("run study.yaml -o a.h5");
