@@ -60,6 +60,8 @@ void apply_merge_key(Node& mapping) {
   }
 }
 
+std::string too_deep() { return fmt::format("nested deeper than the limit of {} levels", limit::nesting); }
+
 class TreeBuilder final : public YAML::EventHandler {
  public:
   explicit TreeBuilder(std::shared_ptr<const SourceFile> source) : source_(std::move(source)) {
@@ -131,7 +133,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
   void open(Node node, YAML::anchor_t anchor) {
     if (open_.size() == limit::nesting) {
-      node.fail(fmt::format("nested deeper than the limit of {} levels", limit::nesting));
+      node.fail(too_deep());
     }
     open_.push_back({std::move(node), anchor});
   }
@@ -170,6 +172,20 @@ std::string tidied(std::string_view given) {
   std::string text(without_byte_order_mark(given));
   if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
   return text;
+}
+
+/// yaml-cpp scans all that is in brackets before its first event, and takes 200 bytes for each bracket. This
+/// count is blind to quotes and comments, so it leaves a wide margin.
+void refuse_bracket_flood(const SourceFile& source) {
+  constexpr std::size_t margin = 100;
+  std::size_t depth = 0;
+  std::size_t line = 1;
+  for (const char letter : source.text) {
+    if (letter == '\n') ++line;
+    if ((letter == ']' || letter == '}') && depth > 0) --depth;
+    if ((letter == '[' || letter == '{') && ++depth > margin * limit::nesting)
+      throw InputError({source.name, line}, too_deep());
+  }
 }
 
 /// yaml-cpp's messages do not name the causes that an editor does not show.
@@ -211,6 +227,7 @@ void emit(YAML::Emitter& out, const Node& node, std::size_t depth) {
 
 Node parse_yaml(std::string_view text, std::string file_name) {
   const auto source = std::make_shared<const SourceFile>(SourceFile{std::move(file_name), tidied(text)});
+  refuse_bracket_flood(*source);
   TreeBuilder builder(source);
   std::istringstream stream(source->text);
   try {

@@ -6,8 +6,6 @@
 #include <limits>
 #include <optional>
 
-#include "expansion.hpp"
-
 namespace dynasweep::equations {
 namespace {
 
@@ -212,10 +210,7 @@ std::uint32_t ConstantTable::index_of(NodeId id) {
   return entry->second;
 }
 
-Program compile(Graph& graph, const Results& given, ConstantTable& constants) {
-  const NodeIds slopes = expand_functions(graph, given.slopes);
-  const NodeIds tangent_slopes = expand_functions(graph, given.tangent_slopes);
-  const Results results{slopes, tangent_slopes, given.repeated};
+Program compile(Graph& graph, const Results& results, ConstantTable& constants) {
   const Selector selector(graph, results);
   Schedule schedule(graph, selector);
   std::vector<Operation> operations;

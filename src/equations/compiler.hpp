@@ -28,6 +28,6 @@ struct Results {
   bool repeated = false;
 };
 
-Program compile(Graph& graph, const Results& given, ConstantTable& constants);
+Program compile(Graph& graph, const Results& results, ConstantTable& constants);
 
 }  // namespace dynasweep::equations

@@ -6,6 +6,9 @@
 namespace dynasweep::equations {
 namespace {
 
+/// Beyond this many, the code outgrows the caches and takes long to generate.
+constexpr std::size_t most_expansions = 500;
+
 #if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
 constexpr bool has_fused_multiply_add = true;
 #else
@@ -102,6 +105,15 @@ class Expander {
 
 }  // namespace
 
+bool expansion_pays(const Graph& graph) {
+  std::size_t functions = 0;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Op op = graph[id].op;
+    functions += op == Op::sin || op == Op::cos || op == Op::exp ? 1 : 0;
+  }
+  return has_fused_multiply_add && functions > 0 && functions <= most_expansions;
+}
+
 NodeIds expand_functions(Graph& graph, std::span<const NodeId> roots) {
   const std::vector<std::uint32_t> uses = graph.count_uses(roots);
   Expander expander(graph);
@@ -109,8 +121,7 @@ NodeIds expand_functions(Graph& graph, std::span<const NodeId> roots) {
   for (NodeId id = 0; id < uses.size(); ++id) {
     const GraphNode node = graph[id];
     expanded[id] = id;
-    if (!has_fused_multiply_add || uses[id] == 0 || node.is_constant() || operand_count(node.op) == 0)
-      continue;
+    if (uses[id] == 0 || node.is_constant() || operand_count(node.op) == 0) continue;
     const NodeId x = expanded[node.a];
     expanded[id] = node.op == Op::sin   ? expander.sine(x)
                    : node.op == Op::cos ? expander.cosine(x)

@@ -80,13 +80,6 @@ Pack compute(Pack a, Pack b, Pack c) {
   return c - a * b;
 }
 
-template <Place place>
-Pack fetch(std::size_t pack, Pack accumulator, const char* slot, const char* constant) {
-  if constexpr (place == Place::accumulator) return accumulator;
-  if constexpr (place == Place::slot) return reinterpret_cast<const Pack*>(slot)[pack];
-  return *reinterpret_cast<const Pack*>(constant);
-}
-
 template <std::size_t... pack>
 template <Code code, Place a, Place b, Place c, bool stores>
 void Handlers<std::index_sequence<pack...>>::execute(const Step* step, char* slots, const char* constants,
@@ -94,7 +87,10 @@ void Handlers<std::index_sequence<pack...>>::execute(const Step* step, char* slo
                                                      PackFor<pack>... accumulator) {
   const auto operand = [&]<Place place>(std::size_t which, std::size_t index, Pack held) {
     const std::size_t offset = step->operands[which];
-    return fetch<place>(index, held, slots + offset, constants + offset + index * stride);
+    if constexpr (place == Place::slot) return reinterpret_cast<const Pack*>(slots + offset)[index];
+    if constexpr (place == Place::constant)
+      return *reinterpret_cast<const Pack*>(constants + offset + index * stride);
+    return held;
   };
   if constexpr (code == Code::stop) {
     frame.accumulator = {accumulator...};

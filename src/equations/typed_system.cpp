@@ -4,6 +4,7 @@
 
 #include "compiler.hpp"
 #include "derivatives.hpp"
+#include "expansion.hpp"
 #include "limits.hpp"
 #include "machine.hpp"
 #include "model.hpp"
@@ -58,19 +59,23 @@ class TypedSystem final : public System {
       : info_(model.info), as_typed_(model.graph, model.slopes) {
     Graph graph;
     ConstantTable constants;
-    const NodeIds slopes = simplify(model, graph);
-    const std::size_t most_jacobian_nodes = std::min<std::size_t>(50 * graph.size(), limit::operations / 8);
+    const NodeIds typed = simplify(model, graph);
+    const std::size_t most_jacobian_nodes = std::min(std::size_t{50} * graph.size(), limit::operations / 8);
+    const auto prepared = [&graph, expands = expansion_pays(graph)](const NodeIds& roots) {
+      return expands ? expand_functions(graph, roots) : roots;
+    };
+    const NodeIds slopes = prepared(typed);
     methods_[0].emplace_back(compile(graph, {slopes}, constants), execution);
 
     const auto add_methods = [&](const NodeIds& tangent_slopes) {
       methods_[1].emplace_back(compile(graph, {slopes, tangent_slopes}, constants), execution);
       methods_[2].emplace_back(compile(graph, {slopes, tangent_slopes, true}, constants), execution);
     };
-    add_methods(directional_derivative(graph, slopes));
-    const NodeId trace = jacobian_trace(graph, slopes);
-    divergence_ = make_machine(compile(graph, {{&trace, 1}}, constants), execution);
-    if (const std::optional<NodeIds> product = jacobian_product(graph, slopes, most_jacobian_nodes)) {
-      add_methods(*product);
+    add_methods(prepared(directional_derivative(graph, typed)));
+    const NodeIds trace = prepared({jacobian_trace(graph, typed)});
+    divergence_ = make_machine(compile(graph, {trace}, constants), execution);
+    if (const std::optional<NodeIds> product = jacobian_product(graph, typed, most_jacobian_nodes)) {
+      add_methods(prepared(*product));
     }
     constants_ = ScalarProgram(graph, constants.nodes());
   }

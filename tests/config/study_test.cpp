@@ -260,6 +260,27 @@ TEST_F(StudyFile, PointsAtTheColumnOfAFaultyFormula) {
   EXPECT_THAT(refusal("system: {equations: {x: 1}}" + orbit), HasSubstr("no default start"));
 }
 
+TEST_F(StudyFile, TheTypedDynamoHasTheReferenceSlopes) {
+  const auto system =
+      load_study(source_file("configs/dynamo-typed.yaml"), builtin_catalogue()).study.subject.system;
+  const Words& variables = system->info().variables;
+  int compared = 0;
+  for (const CsvRow& row : parse_csv(read_file(source_file("tests/data/dynamo_values.csv")))) {
+    if (row.text("system") != "dynamo") continue;
+    // In alphabetical order.
+    const Numbers parameters{
+        row.number("Pm"), row.number("Pr"), row.number("Q"), row.number("R"), 0.01, 0.01, 0.001, 0.001};
+    const std::vector<Pack> constants = shared_constants(*system, parameters);
+    std::vector<Pack> state, slopes(variables.size());
+    for (const std::string& x : variables) state.push_back(broadcast(row.number(x + "_0")));
+    system->evaluate({.values = state.data(), .constants = constants.data()}, slopes.data());
+    for (std::size_t i = 0; i < variables.size(); ++i)
+      EXPECT_NEAR(slopes[i][0], row.number("d" + variables[i]), 1e-13);
+    ++compared;
+  }
+  EXPECT_GE(compared, 4);
+}
+
 TEST_F(StudyFile, TypedSystemsAreIdentifiedByTheirContent) {
   const auto typed = [&](const std::string& system) {
     return ids("system: " + system + "\ninitial: [1]" + orbit);

@@ -279,6 +279,16 @@ TEST(Formulas, PassOnNaN) {
   }
 }
 
+TEST(Formulas, MayHaveTooManySinesToExpand) {
+  std::string sum = "0";
+  double expected = 0;
+  for (int k = 1; k <= 1000; ++k) {
+    sum += fmt::format(" + sin({}*x)", k);
+    expected += std::sin(k * 0.25);
+  }
+  EXPECT_NEAR(slope_at(sum, 0.25), expected, 1e-12);
+}
+
 TEST(Formulas, MayBeLongAndChained) {
   std::string sum = "0";
   SystemText chain{.terms = {{"u0", "x"}}, .equations = {{"x", "u10000"}}};
