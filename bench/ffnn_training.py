@@ -97,8 +97,7 @@ def main() -> None:
     for library in threadpool_info():
         print(library["internal_api"], library["version"], library.get("architecture", ""))
     print(
-        f"{'':24}{'epochs':>7}{'test MSE':>10}{'MB':>5}{'fit s':>8}"
-        f"{'dsyrk s':>9}{'fit/dsyrk':>11}{'dsyrk/epoch':>13}"
+        f"{'':24}{'epochs':>7}{'test MSE':>10}{'MB':>5}{'fit s':>8}{'dsyrk s':>9}{'fit/dsyrk':>11}{'dsyrk/epoch':>13}"
     )
     with threadpool_limits(1):
         for suite in sys.argv[2:] or SUITES:

@@ -1,5 +1,5 @@
-// J'J of a network over the paper's training examples: from its structure, and as Eigen's symmetric product of
-// the dense Jacobian. The dense side is not charged for forming the Jacobian.
+// J'J of a network over the paper's training examples: from its structure, and as Eigen's symmetric product
+// of the dense Jacobian. The dense side is not charged for forming the Jacobian.
 
 #include "dynasweep/nets/normal_matrix.hpp"
 
@@ -19,7 +19,9 @@ Series paper_orbit() {
   const auto dynamo = builtin_system("dynamo");
   Numbers parameters;
   for (const Parameter& parameter : dynamo->info().parameters) parameters.push_back(parameter.fallback);
-  return sample_orbit(*dynamo, {parameters, dynamo->info().initial}, even_times(3000, 17'273), {.t_end = 3000}).series;
+  return sample_orbit(*dynamo, {parameters, dynamo->info().initial}, even_times(3000, 17'273),
+                      {.t_end = 3000})
+      .series;
 }
 
 /// J', with a column for each output of each example.
@@ -36,7 +38,8 @@ Eigen::MatrixXd dense_jacobian(const Ffnn& network, const Dataset& data) {
       std::vector<Strip> signals(architecture.rows());
       signals[architecture.output().output_row() + output] = Strip::filled(1);
       architecture.back_propagate(network.weights, values.data(), signals.data());
-      for (std::size_t lane = 0; lane < std::min(Strip::width, examples.count - strip * Strip::width); ++lane) {
+      for (std::size_t lane = 0; lane < std::min(Strip::width, examples.count - strip * Strip::width);
+           ++lane) {
         for (const Layer& layer : architecture.layers()) {
           for (std::size_t weight = 0; weight < layer.units * layer.inputs; ++weight) {
             *element++ = signals[layer.output_row() + weight / layer.inputs].lanes()[lane] *
@@ -54,7 +57,8 @@ Eigen::MatrixXd dense_jacobian(const Ffnn& network, const Dataset& data) {
 int main() {
   const Series orbit = paper_orbit();
   const Dataset data(orbit, {}, Target::next_state, InputScaling::standard);
-  fmt::print("{:14}{:>15}{:>10}{:>8}{:>12}\n", "architecture", "structured ms", "Eigen ms", "ratio", "difference");
+  fmt::print("{:14}{:>15}{:>10}{:>8}{:>12}\n", "architecture", "structured ms", "Eigen ms", "ratio",
+             "difference");
   for (const std::vector<std::size_t>& hidden : {std::vector<std::size_t>{16}, {24, 12}, {32, 16}}) {
     const Architecture architecture(4, hidden, 4, Activation::tanh);
     Random random({});
@@ -68,9 +72,10 @@ int main() {
     });
     const Eigen::MatrixXd jacobian = dense_jacobian(network, data);
     Eigen::MatrixXd dense(size, size);
-    const double eigen = bench::best_time(3, [&] { dense.setZero().selfadjointView<Eigen::Lower>().rankUpdate(jacobian); });
+    const double eigen =
+        bench::best_time(3, [&] { dense.setZero().selfadjointView<Eigen::Lower>().rankUpdate(jacobian); });
     structured.triangularView<Eigen::StrictlyUpper>().setZero();
-    fmt::print("{:14}{:15.2f}{:10.1f}{:8.1f}{:12.1e}\n", architecture.name(), 1e3 * ours, 1e3 * eigen, eigen / ours,
-               (structured - dense).norm() / dense.norm());
+    fmt::print("{:14}{:15.2f}{:10.1f}{:8.1f}{:12.1e}\n", architecture.name(), 1e3 * ours, 1e3 * eigen,
+               eigen / ours, (structured - dense).norm() / dense.norm());
   }
 }

@@ -29,22 +29,60 @@ std::vector<Ingredient> ingredients() {
   const auto number = [](std::size_t count) { return static_cast<double>(count); };
   return {
       {{"epochs", integer, "the most Levenberg-Marquardt steps", {}, {1, 1e5}}, number(tuned.epochs), 500.0},
-      {{"patience", integer, "stop after this many epochs without a better validation error; 0 never stops early", {}, {0, 1e5}}, number(tuned.patience), 0.0},
-      {{"min_improvement", real, "the share by which it must fall to count as better", {}, {0, 0.99}}, tuned.min_improvement, 0.0},
-      {{"initialisation", word, "of the weights", {}, {}, {"small", "nguyen-widrow"}}, "small", "nguyen-widrow"},
-      {{"jacobian_rows", integer, "the training examples behind J'J; auto takes a few errors for each weight", {}, {1, 1e9}, {"auto", "all"}}, "auto", "all"},
-      {{"solver", word, fmt::format("of each step; auto is cholesky up to {} weights, and conjugate gradients beyond", most_weights_to_factorise), {}, {}, {"auto", "cholesky", "cg"}}, "auto", "cholesky"},
-      {{"acceleration", word, "the second-order correction of each step", {}, {}, {"geodesic", "none"}}, "geodesic", "none"},
-      {{"damping", real, "of the first step; auto is 1e-4 for each example", {}, {1e-20, 1e10}, {"auto"}}, "auto", 1e-3},
-      {{"damping_decrease", real, "divides the damping after a step that succeeded", {}, {1, 1e3}}, tuned.damping_decrease, 10.0},
-      {{"damping_increase", real, "multiplies it after one that failed", {}, {1.1, 1e3}}, tuned.damping_increase, 10.0},
-      {{"weight_decay", real, "the penalty on the squared weights, for each example", {}, {0, 1e3}}, tuned.weight_decay, 0.0}};
+      {{"patience",
+        integer,
+        "stop after this many epochs without a better validation error; 0 never stops early",
+        {},
+        {0, 1e5}},
+       number(tuned.patience),
+       0.0},
+      {{"min_improvement", real, "the share by which it must fall to count as better", {}, {0, 0.99}},
+       tuned.min_improvement,
+       0.0},
+      {{"initialisation", word, "of the weights", {}, {}, {"small", "nguyen-widrow"}},
+       "small",
+       "nguyen-widrow"},
+      {{"jacobian_rows",
+        integer,
+        "the training examples behind J'J; auto takes a few errors for each weight",
+        {},
+        {1, 1e9},
+        {"auto", "all"}},
+       "auto",
+       "all"},
+      {{"solver",
+        word,
+        fmt::format("of each step; auto is cholesky up to {} weights, and conjugate gradients beyond",
+                    most_weights_to_factorise),
+        {},
+        {},
+        {"auto", "cholesky", "cg"}},
+       "auto",
+       "cholesky"},
+      {{"acceleration", word, "the second-order correction of each step", {}, {}, {"geodesic", "none"}},
+       "geodesic",
+       "none"},
+      {{"damping", real, "of the first step; auto is 1e-4 for each example", {}, {1e-20, 1e10}, {"auto"}},
+       "auto",
+       1e-3},
+      {{"damping_decrease", real, "divides the damping after a step that succeeded", {}, {1, 1e3}},
+       tuned.damping_decrease,
+       10.0},
+      {{"damping_increase", real, "multiplies it after one that failed", {}, {1.1, 1e3}},
+       tuned.damping_increase,
+       10.0},
+      {{"weight_decay", real, "the penalty on the squared weights, for each example", {}, {0, 1e3}},
+       tuned.weight_decay,
+       0.0}};
 }
 
 class FfnnJob final : public PredictorJob {
  public:
   JobInfo info() const override {
-    return {.kind = "ffnn", .summary = "trains a feed-forward network to predict the next state", .stochastic = true, .accepts_data = true};
+    return {.kind = "ffnn",
+            .summary = "trains a feed-forward network to predict the next state",
+            .stochastic = true,
+            .accepts_data = true};
   }
 
  private:
@@ -56,17 +94,19 @@ class FfnnJob final : public PredictorJob {
   }
 
   static TrainingOptions options_of(const Settings& settings) {
-    TrainingOptions options{
-        .epochs = settings.count("epochs"),
-        .patience = settings.count("patience"),
-        .min_improvement = settings.real("min_improvement"),
-        .initialisation = settings.is("initialisation", "small") ? Initialisation::small : Initialisation::nguyen_widrow,
-        .geodesic_acceleration = settings.is("acceleration", "geodesic"),
-        .damping = number_of(settings, "damping"),
-        .damping_decrease = settings.real("damping_decrease"),
-        .damping_increase = settings.real("damping_increase"),
-        .weight_decay = settings.real("weight_decay")};
-    if (settings.is("jacobian_rows", "all")) options.steering_examples = std::numeric_limits<std::size_t>::max();
+    TrainingOptions options{.epochs = settings.count("epochs"),
+                            .patience = settings.count("patience"),
+                            .min_improvement = settings.real("min_improvement"),
+                            .initialisation = settings.is("initialisation", "small")
+                                                  ? Initialisation::small
+                                                  : Initialisation::nguyen_widrow,
+                            .geodesic_acceleration = settings.is("acceleration", "geodesic"),
+                            .damping = number_of(settings, "damping"),
+                            .damping_decrease = settings.real("damping_decrease"),
+                            .damping_increase = settings.real("damping_increase"),
+                            .weight_decay = settings.real("weight_decay")};
+    if (settings.is("jacobian_rows", "all"))
+      options.steering_examples = std::numeric_limits<std::size_t>::max();
     if (number_of(settings, "jacobian_rows")) options.steering_examples = settings.count("jacobian_rows");
     if (settings.is("solver", "cholesky")) options.solver = Solver::cholesky;
     if (settings.is("solver", "cg")) options.solver = Solver::conjugate_gradient;
@@ -76,11 +116,21 @@ class FfnnJob final : public PredictorJob {
   std::vector<SettingSpec> model_settings() const override {
     using enum SettingType;
     std::vector<SettingSpec> specs{
-        {"hidden", integers, fmt::format("the units of each hidden layer, for at most {} weights in all", most_weights), Numbers{32, 16}, {1, 1e6}},
+        {"hidden",
+         integers,
+         fmt::format("the units of each hidden layer, for at most {} weights in all", most_weights),
+         Numbers{32, 16},
+         {1, 1e6}},
         {"activation", word, "of the hidden units", "tanh", {}, {"tanh", "logistic", "relu"}},
-        {"recipe", word, "the defaults of the settings below; paper also sets ode45 sampling and the next state as target", "tuned", {}, {"tuned", "paper"}}};
+        {"recipe",
+         word,
+         "the defaults of the settings below; paper also sets ode45 sampling and the next state as target",
+         "tuned",
+         {},
+         {"tuned", "paper"}}};
     for (Ingredient& ingredient : ingredients()) {
-      ingredient.spec.help += fmt::format(" (tuned: {}; paper: {})", format_value(ingredient.tuned), format_value(ingredient.paper));
+      ingredient.spec.help += fmt::format(" (tuned: {}; paper: {})", format_value(ingredient.tuned),
+                                          format_value(ingredient.paper));
       specs.push_back(std::move(ingredient.spec));
     }
     return specs;
@@ -96,14 +146,18 @@ class FfnnJob final : public PredictorJob {
 
     const std::size_t layers = settings.counts("hidden").size();
     if (layers == 0 || layers > most_layers) {
-      throw SettingError("hidden", fmt::format("a network has from 1 to the limit of {} hidden layers, not {}", most_layers, layers));
+      throw SettingError(
+          "hidden",
+          fmt::format("a network has from 1 to the limit of {} hidden layers, not {}", most_layers, layers));
     }
     const Architecture architecture = architecture_of(shape, settings);
     const bool cholesky = settings.is("solver", "cholesky");
     const std::size_t limit = cholesky ? most_cholesky_weights : most_weights;
     if (architecture.weight_count() > limit) {
-      throw SettingError("hidden", fmt::format("the network {} with {} inputs has {} weights, and the limit is {}{}",
-                                               architecture.name(), shape.inputs, architecture.weight_count(), limit, cholesky ? " with the cholesky solver" : ""));
+      throw SettingError("hidden",
+                         fmt::format("the network {} with {} inputs has {} weights, and the limit is {}{}",
+                                     architecture.name(), shape.inputs, architecture.weight_count(), limit,
+                                     cholesky ? " with the cholesky solver" : ""));
     }
   }
 
@@ -111,7 +165,10 @@ class FfnnJob final : public PredictorJob {
     const Architecture architecture = architecture_of(shape, settings);
     Outputs outputs{.columns = {{"best_epoch", ColumnType::integer, "the epoch whose weights were kept"}},
                     .arrays = {ffnn_weights_spec(architecture),
-                               {"history", "the errors at the start and after each epoch", {"epoch", "train_mse", "val_mse", "test_mse"}, settings.count("epochs") + 1}}};
+                               {"history",
+                                "the errors at the start and after each epoch",
+                                {"epoch", "train_mse", "val_mse", "test_mse"},
+                                settings.count("epochs") + 1}}};
     outputs.descriptions.set("architecture", architecture.name());
     outputs.descriptions.set("weights", static_cast<double>(architecture.weight_count()));
     return outputs;
@@ -122,9 +179,11 @@ class FfnnJob final : public PredictorJob {
   }
 
   void shrink(Settings& settings) const override {
-    if (settings.count("epochs") > 2) return settings.set("epochs", std::floor(settings.real("epochs") / 2) + 1);
+    if (settings.count("epochs") > 2)
+      return settings.set("epochs", std::floor(settings.real("epochs") / 2) + 1);
     Numbers hidden;
-    for (const std::size_t units : settings.counts("hidden")) hidden.push_back(std::ceil(0.7 * static_cast<double>(units)));
+    for (const std::size_t units : settings.counts("hidden"))
+      hidden.push_back(std::ceil(0.7 * static_cast<double>(units)));
     settings.set("hidden", hidden);
   }
 
@@ -135,14 +194,16 @@ class FfnnJob final : public PredictorJob {
     options.keep_history = records.keeps("history");
     options.stop = &batch.stop;
     Random random(batch.ids[row]);
-    Training training = train_ffnn(architecture_of({data.encoding().inputs(), data.variables()}, batch.settings), data, random, options);
+    Training training = train_ffnn(
+        architecture_of({data.encoding().inputs(), data.variables()}, batch.settings), data, random, options);
     records.set(row, "best_epoch", static_cast<double>(training.best_epoch));
     records.store(row, "weights", weight_rows(training.network));
     records.store(row, "history", std::move(training.history));
     return {std::make_unique<Ffnn>(std::move(training.network)), training.epochs_run, training.stop};
   }
 
-  std::unique_ptr<Regressor> read_model(const Array& weights, Shape shape, const Settings& settings) const override {
+  std::unique_ptr<Regressor> read_model(const Array& weights, Shape shape,
+                                        const Settings& settings) const override {
     return std::make_unique<Ffnn>(read_ffnn(weights, architecture_of(shape, settings)));
   }
 };

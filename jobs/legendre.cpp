@@ -18,7 +18,9 @@ constexpr double usual_terms = 1000;
 class LegendreJob final : public PredictorJob {
  public:
   JobInfo info() const override {
-    return {.kind = "legendre", .summary = "fits a Legendre expansion of the state to predict the next state", .accepts_data = true};
+    return {.kind = "legendre",
+            .summary = "fits a Legendre expansion of the state to predict the next state",
+            .accepts_data = true};
   }
 
  private:
@@ -28,10 +30,19 @@ class LegendreJob final : public PredictorJob {
 
   std::vector<SettingSpec> model_settings() const override {
     using enum SettingType;
-    return {{"degree", integer,
-             fmt::format("the total degree, for at most {} terms; by default {}, or less to stay within {}", most_terms, usual_degree, usual_terms),
-             std::nullopt, {1, 100}},
-            {"ridge", real, "the penalty on the squared weights, for each example; auto takes the best power of ten on validation", "auto", {0, 1e6}, {"auto"}}};
+    return {{"degree",
+             integer,
+             fmt::format("the total degree, for at most {} terms; by default {}, or less to stay within {}",
+                         most_terms, usual_degree, usual_terms),
+             std::nullopt,
+             {1, 100}},
+            {"ridge",
+             real,
+             "the penalty on the squared weights, for each example; auto takes the best power of ten on "
+             "validation",
+             "auto",
+             {0, 1e6},
+             {"auto"}}};
   }
 
   void resolve_model(const Subject& /*subject*/, Shape shape, Settings& settings) const override {
@@ -39,8 +50,9 @@ class LegendreJob final : public PredictorJob {
     while (degree > 1 && Expansion::term_count(shape.inputs, degree) > usual_terms) --degree;
     settings.set_default("degree", static_cast<double>(degree));
     if (terms_of(shape, settings) > most_terms) {
-      throw SettingError("degree", fmt::format("degree {} in {} inputs gives {} terms, and the limit is {}", settings.count("degree"),
-                                               shape.inputs, terms_of(shape, settings), most_terms));
+      throw SettingError("degree", fmt::format("degree {} in {} inputs gives {} terms, and the limit is {}",
+                                               settings.count("degree"), shape.inputs,
+                                               terms_of(shape, settings), most_terms));
     }
   }
 
@@ -64,14 +76,17 @@ class LegendreJob final : public PredictorJob {
   InputScaling input_scaling() const override { return InputScaling::range; }
 
   Fitted fit(const Dataset& data, const Batch& batch, std::size_t row, Records& records) const override {
-    ExpansionFit best = fit_expansion(data, batch.settings.count("degree"), number_of(batch.settings, "ridge"), batch.stop);
+    ExpansionFit best =
+        fit_expansion(data, batch.settings.count("degree"), number_of(batch.settings, "ridge"), batch.stop);
     records.set(row, "ridge_used", best.ridge);
     records.store(row, "weights", weight_rows(best.expansion));
     return {std::make_unique<Expansion>(std::move(best.expansion))};
   }
 
-  std::unique_ptr<Regressor> read_model(const Array& weights, Shape shape, const Settings& settings) const override {
-    return std::make_unique<Expansion>(read_expansion(weights, {shape.inputs, settings.count("degree"), shape.outputs}));
+  std::unique_ptr<Regressor> read_model(const Array& weights, Shape shape,
+                                        const Settings& settings) const override {
+    return std::make_unique<Expansion>(
+        read_expansion(weights, {shape.inputs, settings.count("degree"), shape.outputs}));
   }
 };
 

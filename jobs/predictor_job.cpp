@@ -29,7 +29,8 @@ Target target_of(const Settings& settings) {
 }
 
 /// `parameter` gives the value of the parameter that a setting names.
-std::optional<double> forcing_frequency(const Settings& settings, const std::function<double(const std::string&)>& parameter) {
+std::optional<double> forcing_frequency(const Settings& settings,
+                                        const std::function<double(const std::string&)>& parameter) {
   const auto value_of = [&](const char* name) {
     const auto* word = std::get_if<std::string>(&settings.value(name));
     return word != nullptr ? parameter(*word) : settings.real(name);
@@ -54,22 +55,27 @@ void require_phase_if_forced(const Subject& subject, const Settings& settings) {
   if (settings.has("period") && settings.has("frequency")) {
     throw SettingError("frequency", "give either 'period' or 'frequency', not both");
   }
-  if (subject.system && subject.system->info().forced && !settings.has("period") && !settings.has("frequency")) {
-    throw SettingError("period", fmt::format(
-        "the equations of '{}' contain the time, so the next state depends on the phase of the forcing: give the job "
-        "its 'period' or its angular 'frequency', as a number or a parameter's name", subject.name()));
+  if (subject.system && subject.system->info().forced && !settings.has("period") &&
+      !settings.has("frequency")) {
+    throw SettingError(
+        "period", fmt::format("the equations of '{}' contain the time, so the next state depends on the "
+                              "phase of the forcing: give the job "
+                              "its 'period' or its angular 'frequency', as a number or a parameter's name",
+                              subject.name()));
   }
 }
 
 void require_enough_samples(const Subject& subject, const Settings& settings) {
   const std::size_t samples = settings.count("samples");
   if (subject.data && samples > subject.data->size()) {
-    throw SettingError("samples", fmt::format("samples is {}, but '{}' has only {} rows", samples, subject.name(), subject.data->size()));
+    throw SettingError("samples", fmt::format("samples is {}, but '{}' has only {} rows", samples,
+                                              subject.name(), subject.data->size()));
   }
   const Window window{settings.count("embedding"), settings.count("delay")};
   if (samples < fewest_samples(window)) {
     throw SettingError(window.reach() > 0 ? "embedding" : "samples",
-                       fmt::format("{} samples are too few: with embedding {} and delay {}, the training, validation and test parts need {}",
+                       fmt::format("{} samples are too few: with embedding {} and delay {}, the training, "
+                                   "validation and test parts need {}",
                                    samples, window.embedding, window.delay, fewest_samples(window)));
   }
 }
@@ -104,8 +110,10 @@ Words with_time(Words variables) {
 const Array& stored_array(const StoredTask& task, const std::string& name) {
   const auto found = task.arrays.find(name);
   if (found == task.arrays.end() || found->second.rows() == 0) {
-    throw InputError(fmt::format("task {} holds no model: it has no '{}', because the fit failed or the study's 'keep' leaves them out",
-                                 task.id.hex(), name));
+    throw InputError(
+        fmt::format("task {} holds no model: it has no '{}', because the fit failed or the study's 'keep' "
+                    "leaves them out",
+                    task.id.hex(), name));
   }
   return found->second;
 }
@@ -113,14 +121,17 @@ const Array& stored_array(const StoredTask& task, const std::string& name) {
 void require_valid(const PredictRequest& request, const Window& window, const Words& variables) {
   const std::size_t states = window.reach() + 1;
   if (request.from.size() != states * variables.size()) {
-    throw InputError(fmt::format("--from has {} values, and this model needs {}: {}{}", request.from.size(), states * variables.size(),
-                                 fmt::join(variables, ", "),
-                                 states > 1 ? fmt::format(" at {} consecutive samples, oldest first", states) : ""));
+    throw InputError(
+        fmt::format("--from has {} values, and this model needs {}: {}{}", request.from.size(),
+                    states * variables.size(), fmt::join(variables, ", "),
+                    states > 1 ? fmt::format(" at {} consecutive samples, oldest first", states) : ""));
   }
-  if (request.times.size() > 1) throw InputError("a one-step predictor takes --steps; --times can only give the time of its start");
+  if (request.times.size() > 1)
+    throw InputError("a one-step predictor takes --steps; --times can only give the time of its start");
   if (!request.steps) throw InputError("--steps is needed: how many steps to forecast");
   if (*request.steps > most_predicted_values / (variables.size() + 2)) {
-    throw InputError(fmt::format("--steps is beyond the limit of {} values in one forecast", most_predicted_values));
+    throw InputError(
+        fmt::format("--steps is beyond the limit of {} values in one forecast", most_predicted_values));
   }
 }
 
@@ -139,22 +150,51 @@ std::vector<SettingSpec> PredictorJob::settings(const Subject& subject) const {
   using enum SettingType;
   std::vector<SettingSpec> specs = model_settings();
   const Words parameters = parameter_names(subject);
-  specs.insert(specs.end(),
-      {{"target", word, "what the model outputs: the increment of the state (by default) or the next state", std::nullopt, {}, {"increment", "next"}},
-       {"embedding", integer, "how many states the model sees: the present one and earlier ones", 1.0, {1, 1000}},
+  specs.insert(
+      specs.end(),
+      {{"target",
+        word,
+        "what the model outputs: the increment of the state (by default) or the next state",
+        std::nullopt,
+        {},
+        {"increment", "next"}},
+       {"embedding",
+        integer,
+        "how many states the model sees: the present one and earlier ones",
+        1.0,
+        {1, 1000}},
        {"delay", integer, "the samples between those states", 1.0, {1, 1e5}},
-       {"period", real, "of a forcing, whose phase then becomes an input; a number or a parameter's name", std::nullopt, positive, parameters},
-       {"frequency", real, "the same as an angular frequency: w in sin(w t)", std::nullopt, positive, parameters}});
+       {"period", real, "of a forcing, whose phase then becomes an input; a number or a parameter's name",
+        std::nullopt, positive, parameters},
+       {"frequency", real, "the same as an angular frequency: w in sin(w t)", std::nullopt, positive,
+        parameters}});
   if (!subject.system) {
-    specs.push_back({"samples", integer, "use only this many rows, from the first; by default all", std::nullopt, {1, 1e9}});
+    specs.push_back({"samples",
+                     integer,
+                     "use only this many rows, from the first; by default all",
+                     std::nullopt,
+                     {1, 1e9}});
     return specs;
   }
-  specs.insert(specs.end(),
-      {{"sampling", word, "even times (by default), or four points in each step of Dormand-Prince 5(4) as MATLAB's ode45 gives", std::nullopt, {}, {"even", "ode45"}},
-       {"samples", integer, "points of the orbit, by default 17273; with ode45 sampling a limit that thins them, by default 50000", std::nullopt, {1, 1e8}}});
+  specs.insert(
+      specs.end(),
+      {{"sampling",
+        word,
+        "even times (by default), or four points in each step of Dormand-Prince 5(4) as MATLAB's ode45 gives",
+        std::nullopt,
+        {},
+        {"even", "ode45"}},
+       {"samples",
+        integer,
+        "points of the orbit, by default 17273; with ode45 sampling a limit that thins them, by default "
+        "50000",
+        std::nullopt,
+        {1, 1e8}}});
   const SystemInfo& system = subject.system->info();
   for (SettingSpec& spec : integration_settings(system, system.horizons.series, std::nullopt)) {
-    if (spec.name == "tolerance") spec.help += fmt::format("; by default {}, and {} with ode45 sampling", IntegrationOptions{}.tolerance, ode45_tolerance);
+    if (spec.name == "tolerance")
+      spec.help += fmt::format("; by default {}, and {} with ode45 sampling", IntegrationOptions{}.tolerance,
+                               ode45_tolerance);
     specs.push_back(std::move(spec));
   }
   return specs;
@@ -181,14 +221,19 @@ Outputs PredictorJob::outputs(const Subject& subject, const Settings& settings) 
   Outputs outputs;
   add_score_outputs(subject, outputs);
   outputs.columns.insert(outputs.columns.end(),
-      {{"epochs_run", integer, "accepted steps of the fit"},
-       {"stop_reason", label, "why it ended: all epochs done, no progress on validation, or no better step", {"epochs", "patience", "converged"}},
-       {"samples_used", integer, "points in the series"},
-       {"time_step", real, "the mean time between them"},
-       {"orbit_hash", integer, "equal in rows that learnt from the same series"}});
-  if (subject.system) outputs.columns.push_back({"t_reached", real, "the time to which the orbit was followed"});
+                         {{"epochs_run", integer, "accepted steps of the fit"},
+                          {"stop_reason",
+                           label,
+                           "why it ended: all epochs done, no progress on validation, or no better step",
+                           {"epochs", "patience", "converged"}},
+                          {"samples_used", integer, "points in the series"},
+                          {"time_step", real, "the mean time between them"},
+                          {"orbit_hash", integer, "equal in rows that learnt from the same series"}});
+  if (subject.system)
+    outputs.columns.push_back({"t_reached", real, "the time to which the orbit was followed"});
   outputs.arrays.push_back(scalers_spec(variables.size()));
-  outputs.arrays.push_back({"series", "the whole series", with_time(variables), settings.count("samples"), false});
+  outputs.arrays.push_back(
+      {"series", "the whole series", with_time(variables), settings.count("samples"), false});
 
   Outputs own = model_outputs(subject, shape_of(variables.size(), settings), settings);
   outputs.descriptions = std::move(own.descriptions);
@@ -206,17 +251,20 @@ Demand PredictorJob::demand(const Subject& subject, const Settings& settings) co
     orbit_seconds = orbit.seconds * static_cast<double>(orbit.lanes);
     if (settings.is("sampling", "ode45")) {
       const double per_event = 24 * std::pow(ode45_tolerance / settings.real("tolerance"), 0.2);
-      samples = std::min(samples, 100 + per_event * subject.system->info().events_per_time * settings.real("t_end"));
+      samples = std::min(samples,
+                         100 + per_event * subject.system->info().events_per_time * settings.real("t_end"));
     }
   }
   const std::size_t examples = split_in_time(static_cast<std::size_t>(samples), {}).training.count;
   const Effort model = effort(shape, settings, examples);
-  const Effort baseline = expansion_effort(static_cast<double>(shape.inputs + 1), shape.outputs, examples, false);
+  const Effort baseline =
+      expansion_effort(static_cast<double>(shape.inputs + 1), shape.outputs, examples, false);
   const double values = static_cast<double>(shape.outputs + 2);
   constexpr double seconds_per_value = 2e-8;
   constexpr double copies_of_the_series = 3;
   return {.seconds = orbit_seconds + samples * values * seconds_per_value + model.seconds + baseline.seconds,
-          .memory_bytes = copies_of_the_series * settings.real("samples") * values * sizeof(double) + model.bytes};
+          .memory_bytes =
+              copies_of_the_series * settings.real("samples") * values * sizeof(double) + model.bytes};
 }
 
 Settings PredictorJob::pilot(const Subject& subject, const Settings& settings) const {
@@ -239,22 +287,28 @@ void PredictorJob::run(const Batch& batch, Records& records) const {
   const std::size_t samples = batch.settings.count("samples");
   for_each_task(batch, records, [&](std::size_t row) {
     if (const auto& data = batch.subject.data) {
-      return samples == data->size() ? learn(*data, batch, row, records) : learn(first_samples(*data, samples), batch, row, records);
+      return samples == data->size() ? learn(*data, batch, row, records)
+                                     : learn(first_samples(*data, samples), batch, row, records);
     }
     const Sampling sampling = batch.settings.is("sampling", "even") ? Sampling::even : Sampling::ode45;
-    const SampledOrbit orbit = training_orbit(*batch.subject.system, batch.points[row], sampling, samples, integration_options(batch));
+    const SampledOrbit orbit = training_orbit(*batch.subject.system, batch.points[row], sampling, samples,
+                                              integration_options(batch));
     records.set(row, "t_reached", orbit.t_reached);
-    return orbit.outcome == Outcome::reached_end ? learn(orbit.series, batch, row, records) : status_of(orbit.outcome);
+    return orbit.outcome == Outcome::reached_end ? learn(orbit.series, batch, row, records)
+                                                 : status_of(orbit.outcome);
   });
 }
 
-Status PredictorJob::learn(const Series& series, const Batch& batch, std::size_t row, Records& records) const {
+Status PredictorJob::learn(const Series& series, const Batch& batch, std::size_t row,
+                           Records& records) const {
   const Window window = window_of(batch.settings, [&](const std::string& name) {
     const Words names = parameter_names(batch.subject);
-    return batch.points[row].parameters[static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin())];
+    return batch.points[row]
+        .parameters[static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin())];
   });
   records.set(row, "samples_used", static_cast<double>(series.size()));
-  records.set(row, "time_step", (series.times.back() - series.times.front()) / static_cast<double>(series.size() - 1));
+  records.set(row, "time_step",
+              (series.times.back() - series.times.front()) / static_cast<double>(series.size() - 1));
   records.set(row, "orbit_hash", hash_of(series));
   if (records.keeps("series")) records.store(row, "series", rows_of(series));
 
@@ -270,7 +324,8 @@ Array PredictorJob::predict(const StoredTask& task, const PredictRequest& reques
   const auto cell = [&](const std::string& column) { return task.row.at(column).values.front(); };
   const Shape shape = shape_of(task.variables.size(), task.settings);
   const auto model = read_model(stored_array(task, "weights"), shape, task.settings);
-  const Encoding encoding = read_encoding(stored_array(task, "scalers"), window_of(task.settings, cell), target_of(task.settings));
+  const Encoding encoding =
+      read_encoding(stored_array(task, "scalers"), window_of(task.settings, cell), target_of(task.settings));
   require_valid(request, encoding.window, task.variables);
 
   Array forecast{.columns = with_time(task.variables)};
@@ -278,9 +333,11 @@ Array PredictorJob::predict(const StoredTask& task, const PredictRequest& reques
   loop.start(0, request.from);
   const double time_step = cell("time_step");
   for (std::size_t step = 0; step <= *request.steps; ++step) {
-    const double time = (request.times.empty() ? 0 : request.times.front()) + static_cast<double>(step) * time_step;
+    const double time =
+        (request.times.empty() ? 0 : request.times.front()) + static_cast<double>(step) * time_step;
     forecast.values.push_back(time);
-    for (std::size_t variable = 0; variable < shape.outputs; ++variable) forecast.values.push_back(loop.present(variable).lanes()[0]);
+    for (std::size_t variable = 0; variable < shape.outputs; ++variable)
+      forecast.values.push_back(loop.present(variable).lanes()[0]);
     loop.advance(Strip::filled(time));
   }
   return forecast;

@@ -10,8 +10,8 @@
 
 namespace dynasweep {
 
-/// What the ffnn and legendre jobs share: an orbit or a measured series, cut into examples and split in time; a
-/// model fitted to it; and the same scores for both. A job adds its model.
+/// What the ffnn and legendre jobs share: an orbit or a measured series, cut into examples and split in time;
+/// a model fitted to it; and the same scores for both. A job adds its model.
 class PredictorJob : public Job {
  public:
   std::vector<SettingSpec> settings(const Subject& subject) const final;
@@ -46,7 +46,8 @@ class PredictorJob : public Job {
   virtual InputScaling input_scaling() const = 0;
   /// Also writes what `model_outputs` declares.
   virtual Fitted fit(const Dataset& data, const Batch& batch, std::size_t row, Records& records) const = 0;
-  virtual std::unique_ptr<Regressor> read_model(const Array& weights, Shape shape, const Settings& settings) const = 0;
+  virtual std::unique_ptr<Regressor> read_model(const Array& weights, Shape shape,
+                                                const Settings& settings) const = 0;
 
   /// Without a value where the setting is a word, such as `auto`.
   static std::optional<double> number_of(const Settings& settings, std::string_view name);

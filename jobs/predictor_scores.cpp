@@ -23,27 +23,34 @@ double linear_mse(const Dataset& data, const StopFlag& stop) {
 void add_score_outputs(const Subject& subject, Outputs& outputs) {
   using enum ColumnType;
   std::vector<ColumnSpec>& columns = outputs.columns;
-  columns.insert(columns.end(),
-      {{"train_mse", real, "one-step mean squared error on the training part, over all variables in their own units"},
+  columns.insert(
+      columns.end(),
+      {{"train_mse", real,
+        "one-step mean squared error on the training part, over all variables in their own units"},
        {"val_mse", real, "the same on the validation part, by which the model is chosen"},
        {"test_mse", real, "the same on the test part, on which nothing is chosen"},
        {"persistence_mse", real, "test error of predicting no change"},
        {"linear_mse", real, "test error of the least-squares linear map from the same inputs"},
        {"forecast_time", real, "median time until a closed-loop forecast is 0.4 standard deviations off"},
-       {"forecast_unfailed", real, "share of the forecasts that outlasted the series; above 0, forecast_time may be too low"},
+       {"forecast_unfailed", real,
+        "share of the forecasts that outlasted the series; above 0, forecast_time may be too low"},
        {"outside_share", real, "share of the test states with a variable outside its training range"}});
   add_variable_columns(columns, subject, "_mse", "the variable's test error");
   add_variable_columns(columns, subject, "_rmse", "its square root");
-  add_variable_columns(columns, subject, "_nmse", "the variable's test error over its variance in the test part");
+  add_variable_columns(columns, subject, "_nmse",
+                       "the variable's test error over its variance in the test part");
 
   Words names{"t"};
   for (const char* suffix : {"", "_predicted", "_forecast"}) {
     for (const std::string& variable : subject.variables()) names.push_back(variable + suffix);
   }
-  outputs.arrays.push_back({"prediction", "the test part, predicted one step ahead and in closed loop from its start", names, prediction_room});
+  outputs.arrays.push_back({"prediction",
+                            "the test part, predicted one step ahead and in closed loop from its start",
+                            names, prediction_room});
 }
 
-Status write_scores(const Regressor& model, const Dataset& data, const StopFlag& stop, std::size_t row, Records& records) {
+Status write_scores(const Regressor& model, const Dataset& data, const StopFlag& stop, std::size_t row,
+                    Records& records) {
   const Split& split = data.split();
   const double training = mse(model, data, split.training, stop);
   const double validation = mse(model, data, split.validation, stop);
@@ -66,7 +73,8 @@ Status write_scores(const Regressor& model, const Dataset& data, const StopFlag&
     records.set(row, variable + "_rmse", std::sqrt(errors[index]));
     records.set(row, variable + "_nmse", variances[index] > 0 ? errors[index] / variances[index] : missing);
   }
-  if (records.keeps("prediction")) records.store(row, "prediction", prediction_rows(model, data, prediction_room));
+  if (records.keeps("prediction"))
+    records.store(row, "prediction", prediction_rows(model, data, prediction_room));
   return Status::ok;
 }
 

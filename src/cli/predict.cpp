@@ -23,16 +23,21 @@ class PredictCommand final : public Command {
   void declare(Arguments& arguments) override {
     arguments.required("ARCHIVE", archive_, "The archive that holds the model");
     arguments.required("--task", task_, "The task's id, or a unique prefix");
-    arguments.list("--from", from_, "ffnn, legendre: the state to start from; with an embedding, consecutive states, oldest first");
+    arguments.list(
+        "--from", from_,
+        "ffnn, legendre: the state to start from; with an embedding, consecutive states, oldest first");
     arguments.optional("--steps", steps_, "How many steps to take");
-    arguments.list("--times", times_, "lenn: the times to evaluate at; ffnn, legendre: the time of the start");
+    arguments.list("--times", times_,
+                   "lenn: the times to evaluate at; ffnn, legendre: the time of the start");
   }
 
   ExitCode run(const Catalogue& catalogue) override {
     const PredictRequest request{numbers_of(from_, "--from"), steps_, numbers_of(times_, "--times")};
     const StoredTask task = open_archive(archive_, Scope::all)->task(task_);
     const auto job = catalogue.find_job(task.kind);
-    if (!job) throw InputError(fmt::format("task {} is of kind '{}', which this program does not have", task.id.hex(), task.kind));
+    if (!job)
+      throw InputError(
+          fmt::format("task {} is of kind '{}', which this program does not have", task.id.hex(), task.kind));
     write_csv(stdout, job->predict(task, request));
     return exit_complete;
   }

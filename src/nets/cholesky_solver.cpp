@@ -33,7 +33,8 @@ class CholeskySolver final : public StepSolver {
 
 }  // namespace
 
-std::unique_ptr<StepSolver> cholesky_solver(const Architecture& architecture, const Dataset& data, const StopFlag& stop) {
+std::unique_ptr<StepSolver> cholesky_solver(const Architecture& architecture, const Dataset& data,
+                                            const StopFlag& stop) {
   return std::make_unique<CholeskySolver>(architecture, data, stop);
 }
 

@@ -19,16 +19,20 @@ constexpr double extra_damping = 5;
 /// A wider layer is preconditioned in pieces, since finding eigenvectors takes cubic time.
 constexpr std::size_t widest_piece = 192;
 
-double dot(const Vector& a, const Vector& b) { return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0); }
+double dot(const Vector& a, const Vector& b) {
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+}
 
 /// sum = own * sum + factor * vector.
 void combine(double own, std::span<double> sum, double factor, const Vector& vector) {
-  for (std::size_t index = 0; index < sum.size(); ++index) sum[index] = own * sum[index] + factor * vector[index];
+  for (std::size_t index = 0; index < sum.size(); ++index)
+    sum[index] = own * sum[index] + factor * vector[index];
 }
 
 class ConjugateGradientSolver final : public StepSolver {
  public:
-  ConjugateGradientSolver(const Architecture& architecture, const Dataset& data, Random& random, const StopFlag& stop)
+  ConjugateGradientSolver(const Architecture& architecture, const Dataset& data, Random& random,
+                          const StopFlag& stop)
       : architecture_(architecture),
         data_(data),
         random_(random),
@@ -49,7 +53,8 @@ class ConjugateGradientSolver final : public StepSolver {
     pieces_.clear();
     for (const Layer& layer : architecture_.layers()) {
       for (std::size_t unit = 0; unit < layer.units; unit += widest_piece) {
-        for (std::size_t input = 0; input < layer.inputs; input += widest_piece) add_piece(layer, unit, input);
+        for (std::size_t input = 0; input < layer.inputs; input += widest_piece)
+          add_piece(layer, unit, input);
       }
     }
   }
@@ -107,7 +112,8 @@ class ConjugateGradientSolver final : public StepSolver {
   void add_piece(const Layer& layer, std::size_t first_unit, std::size_t first_input) {
     const std::size_t units = std::min(widest_piece, layer.units - first_unit);
     const std::size_t inputs = std::min(widest_piece, layer.inputs - first_input);
-    Vector input_moments = second_moments(inputs, [&](std::size_t strip) { return values(strip) + layer.input_row + first_input; });
+    Vector input_moments = second_moments(
+        inputs, [&](std::size_t strip) { return values(strip) + layer.input_row + first_input; });
     // Both factors are sums over the examples, and their product should be one.
     for (double& moment : input_moments) moment /= static_cast<double>(data_.split().training.count);
     // Random signs at the outputs give the sum over all outputs, on average, in one backward pass.
@@ -119,13 +125,16 @@ class ConjugateGradientSolver final : public StepSolver {
       architecture_.back_propagate(weights_, values(strip), signals);
       return signals + layer.output_row() + first_unit;
     });
-    pieces_.push_back({layer.first_weight + first_unit * layer.inputs + first_input, layer.inputs, {units, signal_moments, inputs, input_moments}});
+    pieces_.push_back({layer.first_weight + first_unit * layer.inputs + first_input,
+                       layer.inputs,
+                       {units, signal_moments, inputs, input_moments}});
   }
 
   Vector preconditioned(const Vector& vector) {
     Vector result(vector.size());
     for (Piece& piece : pieces_) {
-      piece.product.add_solution(&vector[piece.first_weight], piece.stride, extra_damping * damping_, &result[piece.first_weight]);
+      piece.product.add_solution(&vector[piece.first_weight], piece.stride, extra_damping * damping_,
+                                 &result[piece.first_weight]);
     }
     return result;
   }
@@ -137,11 +146,13 @@ class ConjugateGradientSolver final : public StepSolver {
     const auto fill = [&](std::size_t strip, Strip* signals) {
       architecture_.push_forward(weights_, vector, values(strip), velocities_.data());
       const Strip weight = examples_.weights_of(strip);
-      for (std::size_t row = output_row; row < velocities_.size(); ++row) signals[row] = velocities_[row] * weight;
+      for (std::size_t row = output_row; row < velocities_.size(); ++row)
+        signals[row] = velocities_[row] * weight;
       architecture_.back_propagate(weights_, values(strip), signals);
     };
     signals_.sweep(examples_, stop_, fill, [&](std::size_t first, std::size_t strips) {
-      architecture_.add_gradient({values(first), architecture_.rows(), stride_}, signals_.rows(0, architecture_.rows()), strips, result);
+      architecture_.add_gradient({values(first), architecture_.rows(), stride_},
+                                 signals_.rows(0, architecture_.rows()), strips, result);
     });
     return result;
   }
@@ -163,7 +174,8 @@ class ConjugateGradientSolver final : public StepSolver {
 
 }  // namespace
 
-std::unique_ptr<StepSolver> conjugate_gradient_solver(const Architecture& architecture, const Dataset& data, Random& random, const StopFlag& stop) {
+std::unique_ptr<StepSolver> conjugate_gradient_solver(const Architecture& architecture, const Dataset& data,
+                                                      Random& random, const StopFlag& stop) {
   return std::make_unique<ConjugateGradientSolver>(architecture, data, random, stop);
 }
 

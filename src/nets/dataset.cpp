@@ -68,7 +68,8 @@ std::size_t fewest_samples(const Window& window) { return ((window.reach() + 2) 
 Dataset::Dataset(const Series& series, const Window& window, Target target, InputScaling scaling)
     : series_(series), encoding_{window, target, {}, {}}, split_(split_in_time(series.size(), window)) {
   if (series.size() < fewest_samples(window)) {
-    throw std::invalid_argument(fmt::format("the series has {} samples, and training needs {}", series.size(), fewest_samples(window)));
+    throw std::invalid_argument(fmt::format("the series has {} samples, and training needs {}", series.size(),
+                                            fewest_samples(window)));
   }
   const std::size_t count = series.variables.size();
   columns_.assign(count + (window.has_phase() ? 2 : 0), std::vector<double>(series.size()));

@@ -40,7 +40,8 @@ Moments moments_of(const Expansion& expansion, const Dataset& data, const StopFl
     for (std::size_t first = 0; first < terms; first += panel_rows) {
       stop.throw_if_requested();
       add_dot_products(block.rows(term_row + first, std::min(panel_rows, terms - first)),
-                       block.rows(term_row + first, terms - first), strips, &moments.gram[first * terms + first], terms);
+                       block.rows(term_row + first, terms - first), strips,
+                       &moments.gram[first * terms + first], terms);
     }
     add_dot_products(block.rows(term_row + terms, data.variables()), block.rows(term_row, terms), strips,
                      moments.targets.data(), terms);
@@ -67,7 +68,8 @@ Expansion::Expansion(std::size_t inputs, std::size_t degree, std::size_t outputs
 
 double Expansion::term_count(std::size_t inputs, std::size_t degree) {
   double count = 1;
-  for (std::size_t k = 1; k <= degree; ++k) count = count * static_cast<double>(inputs + k) / static_cast<double>(k);
+  for (std::size_t k = 1; k <= degree; ++k)
+    count = count * static_cast<double>(inputs + k) / static_cast<double>(k);
   return count;
 }
 
@@ -79,7 +81,8 @@ Strip* Expansion::expand(Strip* rows) const {
     const double inverse = 1 / static_cast<double>(degree);
     for (std::size_t input = 0; input < inputs_; ++input) {
       const Strip two_below = degree == 2 ? Strip::filled(1) : polynomial(degree - 2, input);
-      polynomial(degree, input) = rows[input] * polynomial(degree - 1, input) * (2 - inverse) - two_below * (1 - inverse);
+      polynomial(degree, input) =
+          rows[input] * polynomial(degree - 1, input) * (2 - inverse) - two_below * (1 - inverse);
     }
   }
   Strip* values = rows + term_row();
@@ -108,9 +111,11 @@ ExpansionFit fit_expansion(const Dataset& data, std::size_t degree, std::optiona
   double lowest_error = std::numeric_limits<double>::infinity();
 
   const auto try_ridge = [&](double value) {
-    if (!cholesky.factorise(moments.gram, value * static_cast<double>(data.split().training.count), stop)) return false;
+    if (!cholesky.factorise(moments.gram, value * static_cast<double>(data.split().training.count), stop))
+      return false;
     trial.weights = moments.targets;
-    for (std::size_t k = 0; k < data.variables(); ++k) cholesky.solve(std::span(trial.weights).subspan(k * terms, terms));
+    for (std::size_t k = 0; k < data.variables(); ++k)
+      cholesky.solve(std::span(trial.weights).subspan(k * terms, terms));
     const double error = mse(trial, data, data.split().validation, stop);
     if (error < lowest_error || std::isnan(best.ridge)) {
       lowest_error = error;

@@ -44,11 +44,13 @@ void Architecture::back_one_layer(std::span<const double> weights, std::size_t l
   }
 }
 
-void Architecture::push_forward(std::span<const double> weights, std::span<const double> direction, const Strip* values, Strip* velocities) const {
+void Architecture::push_forward(std::span<const double> weights, std::span<const double> direction,
+                                const Strip* values, Strip* velocities) const {
   for (const Layer& layer : layers_) {
     Strip* velocity = velocities + layer.output_row();
     multiply(layer.matrix(direction), values + layer.input_row, Update::assign, velocity);
-    if (layer.input_row > 0) multiply(layer.matrix(weights), velocities + layer.input_row, Update::add, velocity);
+    if (layer.input_row > 0)
+      multiply(layer.matrix(weights), velocities + layer.input_row, Update::add, velocity);
     if (&layer == &output()) return;
     for (std::size_t unit = 0; unit < layer.units; ++unit) {
       velocity[unit] = velocity[unit] * slope(activation_, values[layer.output_row() + unit]);
@@ -56,16 +58,20 @@ void Architecture::push_forward(std::span<const double> weights, std::span<const
   }
 }
 
-void Architecture::back_propagate(std::span<const double> weights, const Strip* values, Strip* signals) const {
+void Architecture::back_propagate(std::span<const double> weights, const Strip* values,
+                                  Strip* signals) const {
   for (std::size_t layer = layers_.size() - 1; layer > 0; --layer) {
-    back_one_layer(weights, layer, values, signals + layers_[layer].output_row(), signals + layers_[layer - 1].output_row());
+    back_one_layer(weights, layer, values, signals + layers_[layer].output_row(),
+                   signals + layers_[layer - 1].output_row());
   }
 }
 
-void Architecture::add_gradient(const StripRows& values, const StripRows& signals, std::size_t strips, std::span<double> gradient) const {
+void Architecture::add_gradient(const StripRows& values, const StripRows& signals, std::size_t strips,
+                                std::span<double> gradient) const {
   for (const Layer& layer : layers_) {
     add_dot_products({signals.data + layer.output_row(), layer.units, signals.stride},
-                     {values.data + layer.input_row, layer.inputs, values.stride}, strips, &gradient[layer.first_weight], layer.inputs);
+                     {values.data + layer.input_row, layer.inputs, values.stride}, strips,
+                     &gradient[layer.first_weight], layer.inputs);
   }
 }
 

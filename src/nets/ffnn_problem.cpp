@@ -5,13 +5,15 @@
 
 namespace dynasweep {
 
-FfnnProblem::FfnnProblem(const Architecture& architecture, const Dataset& data, Random& random, const Options& options)
+FfnnProblem::FfnnProblem(const Architecture& architecture, const Dataset& data, Random& random,
+                         const Options& options)
     : architecture_(architecture),
       data_(data),
       random_(random),
       options_(options),
-      solver_(options.solver == Solver::cholesky ? cholesky_solver(architecture, data, *options.stop)
- : conjugate_gradient_solver(architecture, data, random, *options.stop)),
+      solver_(options.solver == Solver::cholesky
+                  ? cholesky_solver(architecture, data, *options.stop)
+                  : conjugate_gradient_solver(architecture, data, random, *options.stop)),
       block_(2 * architecture.rows()),
       velocities_(architecture.rows()),
       accelerations_(architecture.rows()),
@@ -65,7 +67,8 @@ void FfnnProblem::multiply_transposed(std::span<const double> weights, const Exa
   };
   std::fill(result.begin(), result.end(), 0);
   block_.sweep(examples, *options_.stop, fill_signals, [&](std::size_t /*first*/, std::size_t strips) {
-    architecture_.add_gradient(block_.rows(0, first_signal), block_.rows(first_signal, first_signal), strips, result);
+    architecture_.add_gradient(block_.rows(0, first_signal), block_.rows(first_signal, first_signal), strips,
+                               result);
   });
 }
 
@@ -75,7 +78,8 @@ void FfnnProblem::linearise(std::span<const double> weights, std::span<double> g
     fill_residuals(weights, training, strip, rows, result);
   };
   multiply_transposed(weights, training, residuals, gradient);
-  for (std::size_t index = 0; index < weights.size(); ++index) gradient[index] += options_.decay * weights[index];
+  for (std::size_t index = 0; index < weights.size(); ++index)
+    gradient[index] += options_.decay * weights[index];
   steering_ = data_.subsample(options_.steering_examples, random_);
   solver_->linearise(weights, steering_);
 }
@@ -97,7 +101,8 @@ void FfnnProblem::fill_second_derivatives(std::span<const double> weights, std::
       for (std::size_t k = 0; k < layer.units; ++k) result[k] = acceleration[k] * 2.0;
       return;
     }
-    if (layer.input_row > 0) multiply(layer.matrix(weights), &velocities_[layer.input_row], Update::add, velocity);
+    if (layer.input_row > 0)
+      multiply(layer.matrix(weights), &velocities_[layer.input_row], Update::add, velocity);
     for (std::size_t unit = 0; unit < layer.units; ++unit) {
       const Strip& value = rows[layer.output_row() + unit];
       const Strip first = slope(architecture_.activation(), value);

@@ -20,7 +20,8 @@ void initialise_small(std::span<double> weights, double gain, double bias_spread
 }
 
 void initialise_nguyen_widrow(std::span<double> weights, std::size_t units, Random& random) {
-  const double length = 0.7 * std::pow(static_cast<double>(units), 1 / static_cast<double>(weights.size() - 1));
+  const double length =
+      0.7 * std::pow(static_cast<double>(units), 1 / static_cast<double>(weights.size() - 1));
   for (double& weight : weights) weight = random.uniform(-1, 1);
   const double norm = std::sqrt(std::inner_product(weights.begin(), weights.end() - 1, weights.begin(), 0.0));
   for (double& weight : weights) weight *= length / norm;
@@ -33,7 +34,9 @@ TrainingStop reason_of(LmStop stop) {
 }
 
 Solver solver_for(const Architecture& architecture, const TrainingOptions& options) {
-  return options.solver.value_or(architecture.weight_count() <= most_weights_to_factorise ? Solver::cholesky : Solver::conjugate_gradient);
+  return options.solver.value_or(architecture.weight_count() <= most_weights_to_factorise
+                                     ? Solver::cholesky
+                                     : Solver::conjugate_gradient);
 }
 
 std::size_t steering_examples_for(const Architecture& architecture, const TrainingOptions& options) {
@@ -46,7 +49,8 @@ std::size_t steering_examples_for(const Architecture& architecture, const Traini
   constexpr std::size_t errors_per_weight = 4;
   constexpr std::size_t examples_per_input = 64;
   constexpr std::size_t fewest = 576;
-  return std::max({fewest, errors_per_weight * weights / narrowest, examples_per_input * architecture.layers().front().inputs});
+  return std::max({fewest, errors_per_weight * weights / narrowest,
+                   examples_per_input * architecture.layers().front().inputs});
 }
 
 }  // namespace
@@ -77,7 +81,9 @@ Training train_ffnn(const Architecture& architecture, const Dataset& data, Rando
   const auto examples = static_cast<double>(split.training.count);
   std::vector<double> weights = initial_weights(architecture, options.initialisation, random);
   FfnnProblem problem(architecture, data, random,
-                      {.steering_examples = steering_examples_for(architecture, options), .solver = solver_for(architecture, options), .decay = options.weight_decay * examples,
+                      {.steering_examples = steering_examples_for(architecture, options),
+                       .solver = solver_for(architecture, options),
+                       .decay = options.weight_decay * examples,
                        .stop = options.stop});
 
   Training training{.network = Ffnn(architecture, weights)};
@@ -98,8 +104,9 @@ Training train_ffnn(const Architecture& architecture, const Dataset& data, Rando
       training.best_epoch = epoch;
     }
     if (options.keep_history) {
-      training.history.insert(training.history.end(), {static_cast<double>(epoch), problem.training_mse(), validation,
-                                                       mse(latest, data, split.test, *options.stop)});
+      training.history.insert(training.history.end(),
+                              {static_cast<double>(epoch), problem.training_mse(), validation,
+                               mse(latest, data, split.test, *options.stop)});
     }
     return options.patience == 0 || epoch - milestone_epoch < options.patience;
   };
@@ -117,7 +124,8 @@ Training train_ffnn(const Architecture& architecture, const Dataset& data, Rando
   return training;
 }
 
-Effort training_effort(const Architecture& architecture, std::size_t examples, const TrainingOptions& options) {
+Effort training_effort(const Architecture& architecture, std::size_t examples,
+                       const TrainingOptions& options) {
   const auto weights = static_cast<double>(architecture.weight_count());
   const auto all = static_cast<double>(examples);
   const auto steering = static_cast<double>(std::min(examples, steering_examples_for(architecture, options)));
@@ -125,16 +133,19 @@ Effort training_effort(const Architecture& architecture, std::size_t examples, c
   // In multiplications. An activation costs about as much as 15.
   const double forward = weights + 15 * rows;
   const double trials = 1 + std::log(options.damping_decrease) / std::log(options.damping_increase);
-  double epoch = (2 + trials) * all * forward + (options.geodesic_acceleration ? 4 * trials * steering * forward : 0);
+  double epoch =
+      (2 + trials) * all * forward + (options.geodesic_acceleration ? 4 * trials * steering * forward : 0);
   double values = 1000 * rows;
   if (solver_for(architecture, options) == Solver::cholesky) {
-    epoch += steering * NormalMatrix::products_per_example(architecture) + trials * weights * weights * (weights / 6 + 20);
+    epoch += steering * NormalMatrix::products_per_example(architecture) +
+             trials * weights * weights * (weights / 6 + 20);
     values += 1.5 * weights * weights;
   } else {
     epoch += trials * most_solver_iterations * 2 * steering * weights;
     values += steering * rows + 400 * rows + 20 * weights;
   }
-  return {.seconds = static_cast<double>(options.epochs + 1) * epoch * seconds_per_product, .bytes = values * sizeof(double)};
+  return {.seconds = static_cast<double>(options.epochs + 1) * epoch * seconds_per_product,
+          .bytes = values * sizeof(double)};
 }
 
 }  // namespace dynasweep

@@ -13,7 +13,8 @@ namespace {
 /// The states in the window that ends at `sample`.
 std::span<const double> window_at(const Dataset& data, std::size_t sample) {
   const std::size_t reach = data.encoding().window.reach();
-  return std::span(data.series().states).subspan((sample - reach) * data.variables(), (reach + 1) * data.variables());
+  return std::span(data.series().states)
+      .subspan((sample - reach) * data.variables(), (reach + 1) * data.variables());
 }
 
 bool has_failed(const ClosedLoop& loop, std::size_t lane, const Dataset& data, std::size_t sample) {
@@ -26,8 +27,9 @@ bool has_failed(const ClosedLoop& loop, std::size_t lane, const Dataset& data, s
 }
 
 /// Runs one strip of forecasts until each has failed or the series ends. Returns how many did not fail.
-std::size_t run_forecasts(const Regressor& regressor, const Dataset& data, std::span<const std::size_t> starts,
-                          std::span<double> durations, const StopFlag& stop) {
+std::size_t run_forecasts(const Regressor& regressor, const Dataset& data,
+                          std::span<const std::size_t> starts, std::span<double> durations,
+                          const StopFlag& stop) {
   const std::vector<double>& times = data.series().times;
   ClosedLoop loop(regressor, data.encoding());
   std::vector<std::size_t> running;
@@ -80,7 +82,8 @@ void ClosedLoop::advance(const Strip& time) {
   const std::size_t before = slot(0);
   newest_ = (newest_ + 1) % depth_;
   for (std::size_t variable = 0; variable < encoding_.variables(); ++variable) {
-    states_[slot(0) + variable] = encoding_.next_value(variable, states_[before + variable], outputs[variable]);
+    states_[slot(0) + variable] =
+        encoding_.next_value(variable, states_[before + variable], outputs[variable]);
   }
 }
 
@@ -90,10 +93,12 @@ ForecastSkill forecast_skill(const Regressor& regressor, const Dataset& data, co
   const Examples& test = data.split().test;
   std::array<std::size_t, count> starts{};
   std::array<double, count> durations{};
-  for (std::size_t index = 0; index < count; ++index) starts[index] = test.sample(index * test.count / (2 * count));
+  for (std::size_t index = 0; index < count; ++index)
+    starts[index] = test.sample(index * test.count / (2 * count));
   std::size_t unfailed = 0;
   for (std::size_t first = 0; first < count; first += Strip::width) {
-    unfailed += run_forecasts(regressor, data, std::span(starts).subspan(first), std::span(durations).subspan(first), stop);
+    unfailed += run_forecasts(regressor, data, std::span(starts).subspan(first),
+                              std::span(durations).subspan(first), stop);
   }
   std::sort(durations.begin(), durations.end());
   return {(durations[count / 2 - 1] + durations[count / 2]) / 2, static_cast<double>(unfailed) / count};

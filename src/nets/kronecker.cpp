@@ -28,8 +28,8 @@ Spectrum spectrum_of(std::size_t size, std::span<const double> symmetric) {
 
 }  // namespace
 
-KroneckerProduct::KroneckerProduct(std::size_t units, std::span<const double> signal_moments, std::size_t inputs,
-                                   std::span<const double> input_moments)
+KroneckerProduct::KroneckerProduct(std::size_t units, std::span<const double> signal_moments,
+                                   std::size_t inputs, std::span<const double> input_moments)
     : units_(units),
       inputs_(inputs),
       input_basis_(strips_for(inputs) * inputs),
@@ -56,11 +56,13 @@ void KroneckerProduct::add_solution(const double* b, std::size_t stride, double 
     multiply({b, units_, inputs_, stride, 1}, &input_basis_[strip * inputs_], Update::assign, outer);
     multiply({unit_basis_.data(), units_, units_, units_, 1}, outer, Update::assign, inner_.data());
     for (std::size_t unit = 0; unit < units_; ++unit) {
-      inner_[unit] = inner_[unit] * (input_values_[strip] * unit_values_[unit] + damping).map([](Pack x) { return 1 / x; });
+      inner_[unit] = inner_[unit] *
+                     (input_values_[strip] * unit_values_[unit] + damping).map([](Pack x) { return 1 / x; });
     }
     multiply({unit_basis_.data(), units_, units_, 1, units_}, inner_.data(), Update::assign, outer);
   }
-  add_dot_products({outer_.data(), units_, units_}, {input_basis_.data(), inputs_, inputs_}, input_values_.size(), result, stride);
+  add_dot_products({outer_.data(), units_, units_}, {input_basis_.data(), inputs_, inputs_},
+                   input_values_.size(), result, stride);
 }
 
 }  // namespace dynasweep

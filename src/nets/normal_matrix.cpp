@@ -21,7 +21,8 @@ NormalMatrix::Pairs::Pairs(std::size_t first_row, std::size_t count, std::size_t
         continue;
       }
       indices[one * others + other] = static_cast<std::uint32_t>(rows.size());
-      rows.push_back({static_cast<std::uint32_t>(first_row + one), static_cast<std::uint32_t>(other_row + other)});
+      rows.push_back(
+          {static_cast<std::uint32_t>(first_row + one), static_cast<std::uint32_t>(other_row + other)});
     }
   }
 }
@@ -94,7 +95,8 @@ void NormalMatrix::fill_signals(std::span<const double> weights, Strip* rows) co
   }
 }
 
-void NormalMatrix::form_unit_pairs(const Part& part, std::size_t first, std::size_t count, std::size_t strips) {
+void NormalMatrix::form_unit_pairs(const Part& part, std::size_t first, std::size_t count,
+                                   std::size_t strips) {
   const std::size_t one_stride = architecture_.layers()[part.earlier].units;
   const std::size_t other_stride = architecture_.layers()[part.later].units;
   for (std::size_t strip = 0; strip < strips; ++strip) {

@@ -13,7 +13,8 @@ std::vector<double> test_means(const Dataset& data, Term term) {
   for (std::size_t variable = 0; variable < means.size(); ++variable) {
     Strip sum{};
     for (std::size_t strip = 0; strip < test.strips(); ++strip) {
-      const Strip value = term(variable, data.values(variable, test, strip, 0), data.values(variable, test, strip, 1));
+      const Strip value =
+          term(variable, data.values(variable, test, strip, 0), data.values(variable, test, strip, 1));
       sum = sum + value * test.weights_of(strip);
     }
     means[variable] = sum.sum() / static_cast<double>(test.count);
@@ -41,7 +42,8 @@ std::vector<double> variable_mse(const Regressor& regressor, const Dataset& data
     for (std::size_t variable = 0; variable < sums.size(); ++variable) {
       const Strip predicted =
           data.encoding().next_value(variable, data.values(variable, examples, strip, 0), outputs[variable]);
-      sums[variable] = sums[variable] + square(predicted - data.values(variable, examples, strip, 1)) * weight;
+      sums[variable] =
+          sums[variable] + square(predicted - data.values(variable, examples, strip, 1)) * weight;
     }
   }
   std::vector<double> means;
@@ -54,8 +56,8 @@ double mse(const Regressor& regressor, const Dataset& data, const Examples& exam
 }
 
 double persistence_mse(const Dataset& data) {
-  return mean_of(
-      test_means(data, [](std::size_t, const Strip& present, const Strip& next) { return square(next - present); }));
+  return mean_of(test_means(
+      data, [](std::size_t, const Strip& present, const Strip& next) { return square(next - present); }));
 }
 
 std::vector<double> test_variances(const Dataset& data) {

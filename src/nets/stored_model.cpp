@@ -21,8 +21,10 @@ void add_place(std::vector<double>& rows, std::initializer_list<std::size_t> ind
 }  // namespace
 
 ArraySpec scalers_spec(std::size_t variables) {
-  return {"scalers", "for each variable: a value is offset + scale * the model's input or output",
-          {"input_offset", "input_scale", "output_offset", "output_scale"}, variables};
+  return {"scalers",
+          "for each variable: a value is offset + scale * the model's input or output",
+          {"input_offset", "input_scale", "output_offset", "output_scale"},
+          variables};
 }
 
 std::vector<double> scaler_rows(const Encoding& encoding) {
@@ -46,8 +48,10 @@ Encoding read_encoding(const Array& scalers, const Window& window, Target target
 }
 
 ArraySpec ffnn_weights_spec(const Architecture& architecture) {
-  return {"weights", "the network at its best epoch; each unit's last input is its bias",
-          {"layer", "unit", "input", "weight"}, architecture.weight_count()};
+  return {"weights",
+          "the network at its best epoch; each unit's last input is its bias",
+          {"layer", "unit", "input", "weight"},
+          architecture.weight_count()};
 }
 
 std::vector<double> weight_rows(const Ffnn& network) {
@@ -73,7 +77,8 @@ Ffnn read_ffnn(const Array& weights, const Architecture& architecture) {
 ArraySpec expansion_weights_spec(const Words& variables, std::size_t terms) {
   Words columns{"parent", "input", "degree"};
   for (const std::string& variable : variables) columns.push_back(variable + "_weight");
-  return {"weights", "for each term: the earlier term and the polynomial that it multiplies, and its weights", columns, terms};
+  return {"weights", "for each term: the earlier term and the polynomial that it multiplies, and its weights",
+          columns, terms};
 }
 
 std::vector<double> weight_rows(const Expansion& expansion) {
@@ -81,7 +86,8 @@ std::vector<double> weight_rows(const Expansion& expansion) {
   const std::vector<Term>& terms = expansion.terms();
   for (std::size_t index = 0; index < terms.size(); ++index) {
     add_place(rows, {terms[index].parent, terms[index].input, terms[index].degree});
-    for (std::size_t at = index; at < expansion.weights.size(); at += terms.size()) rows.push_back(expansion.weights[at]);
+    for (std::size_t at = index; at < expansion.weights.size(); at += terms.size())
+      rows.push_back(expansion.weights[at]);
   }
   return rows;
 }

@@ -30,8 +30,9 @@ class ScalarSystem {
     const Pack time = broadcast(t);
     const Pack scale = broadcast(1);
     std::transform(state.begin(), state.end(), values_.begin(), broadcast);
-    system_.evaluate({.values = values_.data(), .constants = constants_.data(), .time = &time, .scale = &scale},
-                     slopes_.data());
+    system_.evaluate(
+        {.values = values_.data(), .constants = constants_.data(), .time = &time, .scale = &scale},
+        slopes_.data());
     for (std::size_t i = 0; i < slope.size(); ++i) slope[i] = slopes_[i][0];
   }
 
@@ -135,7 +136,8 @@ bool is_leaving(const System& system, const Point& point, const Series& series, 
   const double usual = maximum_norm(std::span(series.states).first(series.size() / 2 * last.size()));
   if (maximum_norm(last) <= usual) return false;
   options.t_end = 10 * std::max(options.t_end, system.info().horizons.series);
-  const SampledOrbit sequel = sample_orbit(system, {point.parameters, last}, even_times(options.t_end, 10'000), options);
+  const SampledOrbit sequel =
+      sample_orbit(system, {point.parameters, last}, even_times(options.t_end, 10'000), options);
   for (std::size_t sample = 0; sample < sequel.series.size(); ++sample) {
     if (maximum_norm(sequel.series.state(sample)) <= usual) return false;
   }

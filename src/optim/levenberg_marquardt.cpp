@@ -5,9 +5,9 @@
 #include <optional>
 #include <stdexcept>
 
-#include "dynasweep/optim/cholesky.hpp"
-
 #include <Eigen/Core>
+
+#include "dynasweep/optim/cholesky.hpp"
 
 namespace dynasweep {
 namespace {
@@ -24,10 +24,13 @@ class FactorisedProblem final : public SteppingProblem {
       : problem_(problem), stop_(stop), normal_(size * size), cholesky_(size) {}
 
   double cost(std::span<const double> x) override { return problem_.cost(x); }
-  void linearise(std::span<const double> x, std::span<double> gradient) override { problem_.linearise(x, gradient, span_of(normal_)); }
+  void linearise(std::span<const double> x, std::span<double> gradient) override {
+    problem_.linearise(x, gradient, span_of(normal_));
+  }
   bool damp(double damping) override { return cholesky_.factorise(span_of(normal_), damping, stop_); }
   void solve(std::span<double> b) override { cholesky_.solve(b); }
-  void curvature(std::span<const double> /*x*/, std::span<const double> /*direction*/, std::span<double> /*result*/) override {
+  void curvature(std::span<const double> /*x*/, std::span<const double> /*direction*/,
+                 std::span<double> /*result*/) override {
     throw std::logic_error("geodesic acceleration needs a SteppingProblem");
   }
 

@@ -37,9 +37,8 @@ void multiply_tile(const MatrixView& matrix, std::size_t first, const Strip* in,
   for (std::size_t k = 0; k < matrix.columns; ++k, column += matrix.column_stride) {
     Pack held[packs];
     unrolled<packs>([&](std::size_t pack) { held[pack] = in_register(in[k].packs[pack]); });
-    unrolled<Rows * packs>([&](std::size_t at) {
-      sums[at] += column[at / packs * matrix.row_stride] * held[at % packs];
-    });
+    unrolled<Rows * packs>(
+        [&](std::size_t at) { sums[at] += column[at / packs * matrix.row_stride] * held[at % packs]; });
   }
   const auto target = [&](std::size_t at) -> Pack& { return out[first + at / packs].packs[at % packs]; };
   if (update == Update::assign) {
@@ -50,7 +49,8 @@ void multiply_tile(const MatrixView& matrix, std::size_t first, const Strip* in,
   }
 }
 
-/// Lanes whose index has the bit `Step` clear come from a, the others from b; `Flip` takes each one's partner.
+/// Lanes whose index has the bit `Step` clear come from a, the others from b; `Flip` takes each one's
+/// partner.
 template <std::size_t Step, std::size_t Flip, std::size_t... Lane>
 Pack interleave(Pack a, Pack b, std::index_sequence<Lane...> /*lanes*/) {
 #if defined(__clang__)
@@ -92,7 +92,8 @@ void dot_tile(StripRows left, StripRows right, std::size_t strips, double* out, 
     }
   }
   Pack folded[groups];
-  unrolled<groups>([&](std::size_t group) { folded[group] = sum_each<pack_width>(sums + group * pack_width); });
+  unrolled<groups>(
+      [&](std::size_t group) { folded[group] = sum_each<pack_width>(sums + group * pack_width); });
   double totals[groups * pack_width];
   std::memcpy(totals, folded, sizeof totals);
   unrolled<Left>([&](std::size_t i) {

@@ -36,9 +36,11 @@ class Predictors : public Workspace, public testing::Test {
     return dynasweep(fmt::format("predict study.h5 --task {} {}", task.text("task"), options));
   }
 
-  void write_series(const std::string& header, int rows, const std::function<Numbers(double t)>& state) const {
+  void write_series(const std::string& header, int rows,
+                    const std::function<Numbers(double t)>& state) const {
     std::string text = "t," + header + "\n";
-    for (int row = 0; row < rows; ++row) text += fmt::format("{},{}\n", 0.5 * row, fmt::join(state(0.5 * row), ","));
+    for (int row = 0; row < rows; ++row)
+      text += fmt::format("{},{}\n", 0.5 * row, fmt::join(state(0.5 * row), ","));
     write("series.csv", text);
   }
 
@@ -60,7 +62,8 @@ class Predictors : public Workspace, public testing::Test {
     for (std::size_t sample = first; sample < first + states; ++sample) {
       for (const std::string& variable : variables) from.push_back(series[sample].text(variable));
     }
-    const Finished run = predict(task, fmt::format("--from={} --steps 20 --times {}", fmt::join(from, ","), series[first + states - 1].text("t")));
+    const Finished run = predict(task, fmt::format("--from={} --steps 20 --times {}", fmt::join(from, ","),
+                                                   series[first + states - 1].text("t")));
     ASSERT_EQ(run.exit_code, 0) << run.err;
     const Rows forecast = parse_csv(run.out);
     ASSERT_EQ(forecast.size(), 21);
@@ -77,9 +80,11 @@ TEST_F(Predictors, TheDefaultsLearnTheDynamoFarBetterThanTheBaselines) {
 system: dynamo
 parameters: {R: 2}
 initial: [0.8, 0.8, 0.01, 0.01]
-jobs: [{kind: ffnn, hidden: [[16], [20], [24, 12], [32, 16]], repeats: 3}, {kind: legendre}])", "ffnn");
+jobs: [{kind: ffnn, hidden: [[16], [20], [24, 12], [32, 16]], repeats: 3}, {kind: legendre}])",
+                              "ffnn");
   ASSERT_EQ(rows.size(), 12);
-  for (const char* architecture : {"[16 4]", "[20 4]", "[24 12 4]"}) EXPECT_LT(median(rows, "test_mse", architecture), 1e-8);
+  for (const char* architecture : {"[16 4]", "[20 4]", "[24 12 4]"})
+    EXPECT_LT(median(rows, "test_mse", architecture), 1e-8);
   EXPECT_LT(median(rows, "test_mse", "[32 16 4]"), 1e-10);
   EXPECT_EQ(median(rows, "weights", "[16 4]"), 148);
   EXPECT_EQ(median(rows, "weights", "[32 16 4]"), 756);
@@ -100,7 +105,8 @@ jobs: [{kind: ffnn, hidden: [[16], [20], [24, 12], [32, 16]], repeats: 3}, {kind
 }
 
 TEST_F(Predictors, ThePaperRecipeReachesThePapersErrorAndKeepsItsBestEpoch) {
-  const CsvRow row = run_study("{system: dynamo, jobs: [{kind: ffnn, recipe: paper, hidden: [16]}]}", "ffnn").at(0);
+  const CsvRow row =
+      run_study("{system: dynamo, jobs: [{kind: ffnn, recipe: paper, hidden: [16]}]}", "ffnn").at(0);
   EXPECT_NEAR(row.number("samples_used"), 17'273, 1000);
   EXPECT_LT(std::abs(std::log(row.number("train_mse") / 8.2e-7)), std::log(5));
   EXPECT_EQ(row.text("stop_reason"), "epochs");
@@ -108,25 +114,30 @@ TEST_F(Predictors, ThePaperRecipeReachesThePapersErrorAndKeepsItsBestEpoch) {
   ASSERT_EQ(history.size(), 501);
   const CsvRow& best = history.at(static_cast<std::size_t>(row.number("best_epoch")));
   for (const CsvRow& epoch : history) EXPECT_GE(epoch.number("val_mse"), best.number("val_mse"));
-  for (const char* error : {"train_mse", "val_mse", "test_mse"}) EXPECT_NEAR(best.number(error) / row.number(error), 1, 1e-9);
+  for (const char* error : {"train_mse", "val_mse", "test_mse"})
+    EXPECT_NEAR(best.number(error) / row.number(error), 1, 1e-9);
 }
 
 TEST_F(Predictors, EveryActivationAndSolverLearns) {
   const Rows rows = run_study(R"(
 system: lorenz
 jobs:
-  - {kind: ffnn, hidden: [12, 8], t_end: 40, samples: 4000, epochs: 40, activation: [tanh, logistic, relu], solver: [cholesky, cg]})", "ffnn");
+  - {kind: ffnn, hidden: [12, 8], t_end: 40, samples: 4000, epochs: 40, activation: [tanh, logistic, relu], solver: [cholesky, cg]})",
+                              "ffnn");
   ASSERT_EQ(rows.size(), 6);
   for (const CsvRow& row : rows) {
     const double gain = row.text("activation") == "relu" ? 10 : 1000;
-    EXPECT_LT(row.number("test_mse"), row.number("linear_mse") / gain) << row.text("activation") << row.text("solver");
+    EXPECT_LT(row.number("test_mse"), row.number("linear_mse") / gain)
+        << row.text("activation") << row.text("solver");
   }
 }
 
 TEST_F(Predictors, PatienceEndsAFitToNoise) {
   Random random({});
   write_series("x", 500, [&](double) { return Numbers{random.normal()}; });
-  const Rows rows = run_study("{data: {file: series.csv, time: t}, jobs: [{kind: ffnn, hidden: [8], epochs: 60, patience: [5, 0]}]}", "ffnn");
+  const Rows rows = run_study(
+      "{data: {file: series.csv, time: t}, jobs: [{kind: ffnn, hidden: [8], epochs: 60, patience: [5, 0]}]}",
+      "ffnn");
   EXPECT_EQ(rows.at(0).text("stop_reason"), "patience");
   EXPECT_LT(rows.at(0).number("epochs_run"), 15);
   EXPECT_EQ(rows.at(1).number("epochs_run"), 60);
@@ -139,9 +150,12 @@ system: lorenz
 jobs:
   - {kind: ffnn, hidden: [7, 5], t_end: 20, samples: 2000, epochs: 10, target: next, activation: logistic, keep: &all [weights, scalers, series, prediction]}
   - {kind: legendre, degree: 3, t_end: 20, samples: 2000, keep: *all}
-  - {kind: legendre, name: bare, degree: 1, keep: []})", "ffnn").at(0);
+  - {kind: legendre, name: bare, degree: 1, keep: []})",
+                                   "ffnn")
+                             .at(0);
   expect_same_forecast(network, {"x", "y", "z"}, 1);
-  expect_same_forecast(parse_csv(output_of("export study.h5 --job legendre --where 'degree == 3'")).at(0), {"x", "y", "z"}, 1);
+  expect_same_forecast(parse_csv(output_of("export study.h5 --job legendre --where 'degree == 3'")).at(0),
+                       {"x", "y", "z"}, 1);
 
   const auto expect_bad = [&](const CsvRow& task, const std::string& options, const std::string& cause) {
     const Finished run = predict(task, options);
@@ -157,22 +171,27 @@ jobs:
 
 TEST_F(Predictors, TheNumpyExampleAgreesWithPredict) {
   if (shell("/usr/bin/python3 -c 'import numpy'").exit_code != 0) GTEST_SKIP() << "needs NumPy";
-  const CsvRow row = run_study("{system: lorenz, jobs: [{kind: ffnn, hidden: [7, 5], epochs: 10}]}", "ffnn").at(0);
+  const CsvRow row =
+      run_study("{system: lorenz, jobs: [{kind: ffnn, hidden: [7, 5], epochs: 10}]}", "ffnn").at(0);
   for (const std::string name : {"weights", "scalers"}) {
     write(name, output_of(fmt::format("export study.h5 --task {} --array {}", row.text("task"), name)));
   }
-  const Finished numpy = shell(fmt::format("/usr/bin/python3 {} weights scalers 1,-2,20 30", shell_word(source_file("examples/forecast_with_numpy.py").string())));
+  const Finished numpy =
+      shell(fmt::format("/usr/bin/python3 {} weights scalers 1,-2,20 30",
+                        shell_word(source_file("examples/forecast_with_numpy.py").string())));
   ASSERT_EQ(numpy.exit_code, 0) << numpy.err;
   const CsvRow theirs = parse_csv("x,y,z\n" + numpy.out).at(30);
   const CsvRow ours = parse_csv(predict(row, "--from 1,-2,20 --steps 30").out).at(30);
-  for (const char* variable : {"x", "y", "z"}) EXPECT_NEAR(ours.number(variable), theirs.number(variable), 1e-10);
+  for (const char* variable : {"x", "y", "z"})
+    EXPECT_NEAR(ours.number(variable), theirs.number(variable), 1e-10);
 }
 
 TEST_F(Predictors, OneColumnIsEnoughWithAnEmbedding) {
   write_series("x", 2000, [](double t) { return Numbers{std::exp(std::sin(0.4 * t))}; });
   const Rows rows = run_study(R"(
 data: {file: series.csv, time: t}
-jobs: [{kind: ffnn, hidden: [10], embedding: [1, 3], delay: 2, keep: [weights, scalers, series, prediction]}])", "ffnn");
+jobs: [{kind: ffnn, hidden: [10], embedding: [1, 3], delay: 2, keep: [weights, scalers, series, prediction]}])",
+                              "ffnn");
   EXPECT_GT(rows.at(0).number("test_mse"), rows.at(0).number("persistence_mse") / 2);
   EXPECT_LT(rows.at(1).number("test_mse"), rows.at(1).number("linear_mse") * 1e-4);
   EXPECT_EQ(rows.at(1).number("weights"), 51);
@@ -189,7 +208,8 @@ initial: [0]
   expect_refusal(system + "jobs: [{kind: ffnn}]", "'period' or its angular 'frequency'");
   const Rows rows = run_study(system + R"(jobs:
   - {kind: ffnn, hidden: [8], samples: 2000, frequency: w, keep: [weights, scalers, series, prediction]}
-  - {kind: legendre, samples: 2000, period: 3.141592653589793})", "ffnn");
+  - {kind: legendre, samples: 2000, period: 3.141592653589793})",
+                              "ffnn");
   for (const CsvRow& row : rows) {
     EXPECT_LT(row.number("test_mse"), row.number("persistence_mse") * 1e-4);
     EXPECT_EQ(row.number("forecast_unfailed"), 1);
@@ -200,10 +220,13 @@ initial: [0]
 }
 
 TEST_F(Predictors, ConstantAndDuplicatedColumnsGiveFiniteWeights) {
-  write_series("x,y,twin,still", 1000, [](double t) { return Numbers{std::sin(t), std::cos(t), std::sin(t), 0.1}; });
+  write_series("x,y,twin,still", 1000, [](double t) {
+    return Numbers{std::sin(t), std::cos(t), std::sin(t), 0.1};
+  });
   Rows rows = run_study(R"(
 data: {file: series.csv, time: t}
-jobs: [{kind: ffnn, hidden: [6], recipe: [tuned, paper], epochs: 50}, {kind: legendre, ridge: [auto, 0]}])", "ffnn");
+jobs: [{kind: ffnn, hidden: [6], recipe: [tuned, paper], epochs: 50}, {kind: legendre, ridge: [auto, 0]}])",
+                        "ffnn");
   for (const CsvRow& row : exported("legendre")) rows.push_back(row);
   ASSERT_EQ(rows.size(), 4);
   for (const CsvRow& row : rows) {
@@ -225,7 +248,8 @@ TEST_F(Predictors, AnEscapingOrbitIsNeverFitted) {
 system: dynamo
 parameters: {R: 2}
 initial: [1.25, 1.25, 0.01, 0.01]
-jobs: [{kind: ffnn, hidden: [4], recipe: [tuned, paper], t_end: [500, 3000]}])", "ffnn");
+jobs: [{kind: ffnn, hidden: [4], recipe: [tuned, paper], t_end: [500, 3000]}])",
+                              "ffnn");
   ASSERT_EQ(rows.size(), 4);
   for (const CsvRow& row : rows) {
     EXPECT_EQ(row.text("status"), "escaped");
@@ -234,22 +258,29 @@ jobs: [{kind: ffnn, hidden: [4], recipe: [tuned, paper], t_end: [500, 3000]}])",
 }
 
 TEST_F(Predictors, RefusesWhatItCannotDo) {
-  expect_refusal("{system: dynamo, jobs: [{kind: ffnn, hidden: [2000, 2000]}]}", "4020004 weights, and the limit is 100000");
-  expect_refusal("{system: dynamo, jobs: [{kind: ffnn, hidden: [200, 200], recipe: paper}]}", "limit is 20000");
+  expect_refusal("{system: dynamo, jobs: [{kind: ffnn, hidden: [2000, 2000]}]}",
+                 "4020004 weights, and the limit is 100000");
+  expect_refusal("{system: dynamo, jobs: [{kind: ffnn, hidden: [200, 200], recipe: paper}]}",
+                 "limit is 20000");
   expect_refusal("{system: lorenz96, jobs: [{kind: legendre, degree: 9}]}", "limit is 15000");
   expect_refusal("{system: lorenz, jobs: [{kind: ffnn, samples: 5}]}", "too few");
   expect_refusal("{system: lorenz, jobs: [{kind: ffnn, period: 1, frequency: 2}]}", "not both");
   write_series("x", 100, [](double t) { return Numbers{t}; });
-  expect_refusal("{data: {file: series.csv, time: t}, jobs: [{kind: legendre, embedding: 5, delay: 5}]}", "too few");
+  expect_refusal("{data: {file: series.csv, time: t}, jobs: [{kind: legendre, embedding: 5, delay: 5}]}",
+                 "too few");
   expect_refusal("{data: {file: series.csv, time: t}, jobs: [{kind: ffnn, samples: 200}]}", "only 100 rows");
 }
 
 TEST_F(Predictors, ATasksBitsDependOnNeitherItsBatchNorItsArrays) {
   const auto last_row = [](const std::string& rho, const std::string& keep) {
-    CsvRow row = Workspace().run_study(fmt::format(R"(
+    CsvRow row = Workspace()
+                     .run_study(fmt::format(R"(
 system: lorenz
 parameters: {{rho: {}}}
-jobs: [{{kind: ffnn, hidden: [9, 5], epochs: 15, solver: cg, keep: {}}}])", rho, keep), "ffnn").back();
+jobs: [{{kind: ffnn, hidden: [9, 5], epochs: 15, solver: cg, keep: {}}}])",
+                                            rho, keep),
+                                "ffnn")
+                     .back();
     row.cells.erase("seconds");
     return row;
   };

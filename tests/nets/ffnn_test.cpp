@@ -32,7 +32,9 @@ Series series_of(std::size_t samples, State state) {
 }
 
 Series waves(std::size_t samples) {
-  return series_of(samples, [](double t) { return Numbers{std::sin(0.3 * t), 5 + std::cos(0.17 * t), std::sin(0.01 * t * t)}; });
+  return series_of(samples, [](double t) {
+    return Numbers{std::sin(0.3 * t), 5 + std::cos(0.17 * t), std::sin(0.01 * t * t)};
+  });
 }
 
 double relative_distance(const Numbers& a, const Numbers& b) {
@@ -45,7 +47,8 @@ double relative_distance(const Numbers& a, const Numbers& b) {
 }
 
 TEST(Activation, TanhIsAccurateEverywhere) {
-  for (double x = -25; x < 25; x += 0.00137) EXPECT_NEAR(fast_tanh(broadcast(x))[0], std::tanh(x), 1e-15) << x;
+  for (double x = -25; x < 25; x += 0.00137)
+    EXPECT_NEAR(fast_tanh(broadcast(x))[0], std::tanh(x), 1e-15) << x;
   EXPECT_EQ(fast_tanh(broadcast(1e300))[0], 1);
   EXPECT_EQ(fast_tanh(broadcast(-INFINITY))[0], -1);
   EXPECT_TRUE(std::isnan(fast_tanh(broadcast(missing))[0]));
@@ -64,7 +67,8 @@ class Derivatives : public testing::TestWithParam<Shape> {
     const Encoding& encoding = data.encoding();
     std::vector<Complex> values;
     for (std::size_t i = 0; i < 3; ++i) {
-      values.emplace_back((series.state(sample)[i] - encoding.input_scalers[i].offset) / encoding.input_scalers[i].scale);
+      values.emplace_back((series.state(sample)[i] - encoding.input_scalers[i].offset) /
+                          encoding.input_scalers[i].scale);
     }
     const Complex* weight = at.data();
     for (const Layer& layer : architecture.layers()) {
@@ -120,7 +124,8 @@ class Derivatives : public testing::TestWithParam<Shape> {
 
 INSTANTIATE_TEST_SUITE_P(Networks, Derivatives,
                          testing::Values(Shape{{17}, Activation::tanh}, Shape{{6, 5}, Activation::tanh},
-                                         Shape{{4, 1, 2, 3}, Activation::logistic}, Shape{{5, 4}, Activation::relu}));
+                                         Shape{{4, 1, 2, 3}, Activation::logistic},
+                                         Shape{{5, 4}, Activation::relu}));
 
 TEST_P(Derivatives, StructuredNormalMatrixEqualsTheDenseProduct) {
   for (const Examples& examples : {training, data.subsample(50, random)}) {
@@ -195,7 +200,9 @@ TEST(Dataset, NoWindowCrossesTheSplit) {
   EXPECT_EQ(split_in_time(17'273, {}).training.count, 12'090);
   const Window window{.embedding = 4, .delay = 3};
   const Split split = split_in_time(1000, window);
-  const auto samples = [&](const Examples& part) { return Sizes{part.first - window.reach(), part.first + part.count}; };
+  const auto samples = [&](const Examples& part) {
+    return Sizes{part.first - window.reach(), part.first + part.count};
+  };
   EXPECT_EQ(samples(split.training), (Sizes{0, 699}));
   EXPECT_EQ(samples(split.validation), (Sizes{700, 849}));
   EXPECT_EQ(samples(split.test), (Sizes{850, 999}));
@@ -204,7 +211,8 @@ TEST(Dataset, NoWindowCrossesTheSplit) {
 }
 
 TEST(Dataset, ASubsampleStandsForAllAndKeepsABriefExcursion) {
-  const Series series = series_of(10'000, [](double t) { return Numbers{std::abs(t - 3000) < 10 ? std::fmod(t, 2) : 0}; });
+  const Series series =
+      series_of(10'000, [](double t) { return Numbers{std::abs(t - 3000) < 10 ? std::fmod(t, 2) : 0}; });
   const Dataset data(series, {}, Target::increment, InputScaling::standard);
   Random random({});
   const Examples chosen = data.subsample(300, random);
@@ -218,8 +226,9 @@ TEST(Training, NeverSeesTheTestPart) {
   const auto fit = [](const Series& series) {
     Random random({});
     const Dataset data(series, {.embedding = 2, .delay = 2}, Target::increment, InputScaling::standard);
-    return std::pair(train_ffnn({6, Sizes{5}, 3, Activation::tanh}, data, random, {.epochs = 20}).network.weights,
-                     fit_expansion(data, 3, std::nullopt).expansion.weights);
+    return std::pair(
+        train_ffnn({6, Sizes{5}, 3, Activation::tanh}, data, random, {.epochs = 20}).network.weights,
+        fit_expansion(data, 3, std::nullopt).expansion.weights);
   };
   Series changed = waves(1000);
   for (std::size_t index = 850 * 3; index < changed.states.size(); ++index) changed.states[index] *= 100;
@@ -234,7 +243,8 @@ TEST(Training, CanBeInterruptedWithinAnEpoch) {
   StopFlag stop;
   stop.request();
   const Numbers weights(architecture.weight_count());
-  for (const auto& solver : {cholesky_solver(architecture, data, stop), conjugate_gradient_solver(architecture, data, random, stop)}) {
+  for (const auto& solver : {cholesky_solver(architecture, data, stop),
+                             conjugate_gradient_solver(architecture, data, random, stop)}) {
     EXPECT_THROW(solver->linearise(weights, data.split().training), Interrupted);
   }
 }
@@ -288,7 +298,8 @@ TEST(TrainingOrbit, Ode45GivesFourAccuratePointsInEachStep) {
   EXPECT_NEAR(all.times[44] - all.times[43], all.times[41] - all.times[40], 1e-14);
   for (std::size_t i = 0; i < all.size(); ++i) EXPECT_NEAR(all.state(i)[0], std::sin(all.times[i]), 1e-7);
 
-  const Series few = training_orbit(*rotation, {parameters, start}, Sampling::ode45, all.size() / 3, options).series;
+  const Series few =
+      training_orbit(*rotation, {parameters, start}, Sampling::ode45, all.size() / 3, options).series;
   ASSERT_EQ(few.size(), all.size() / 4 + 1);
   for (std::size_t i = 0; i < few.size(); ++i) EXPECT_EQ(few.state(i)[1], all.state(4 * i)[1]);
 }
@@ -300,7 +311,9 @@ TEST(TrainingOrbit, EndsWithAReason) {
     const SampledOrbit orbit = training_orbit(*blow_up, {parameters, start}, sampling, 1000, {.t_end = 2});
     EXPECT_EQ(orbit.outcome, Outcome::escaped);
     EXPECT_NEAR(orbit.t_reached, 1, 1e-3);
-    EXPECT_EQ(training_orbit(*blow_up, {parameters, start}, sampling, 1000, {.t_end = 2, .max_steps = 5}).outcome, Outcome::step_limit);
+    EXPECT_EQ(
+        training_orbit(*blow_up, {parameters, start}, sampling, 1000, {.t_end = 2, .max_steps = 5}).outcome,
+        Outcome::step_limit);
   }
 }
 

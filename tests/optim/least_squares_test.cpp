@@ -93,11 +93,12 @@ TEST_F(LevenbergMarquardt, KeepsToItsBudget) {
 
 TEST_F(LevenbergMarquardt, ShowsEachEpochALowerCostUntilToldToStop) {
   double last = problem.cost(x);
-  const LmSummary summary = minimise({.after_epoch = [&](std::size_t epoch, std::span<const double>, double cost) {
-    EXPECT_LT(cost, last);
-    last = cost;
-    return epoch < 5;
-  }});
+  const LmSummary summary =
+      minimise({.after_epoch = [&](std::size_t epoch, std::span<const double>, double cost) {
+        EXPECT_LT(cost, last);
+        last = cost;
+        return epoch < 5;
+      }});
   EXPECT_EQ(summary.stop, LmStop::observer);
   EXPECT_EQ(summary.epochs, 5);
 }

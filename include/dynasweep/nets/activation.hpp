@@ -11,7 +11,8 @@ namespace dynasweep {
 enum class Activation { tanh, logistic, relu };
 
 /// Within 1e-15 of tanh. A network needs no relative accuracy near 0, and giving that up leaves one division
-/// and no table: exp(2x) = 2^n exp(r), with the (5, 5) Pade approximant (even + odd) / (even - odd) of exp(r).
+/// and no table: exp(2x) = 2^n exp(r), with the (5, 5) Pade approximant (even + odd) / (even - odd) of
+/// exp(r).
 inline Pack fast_tanh(Pack x) {
   // Adding this rounds to an integer, which then stands in the lowest bits.
   constexpr double rounder = 0x1.8p52;

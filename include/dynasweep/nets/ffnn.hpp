@@ -53,11 +53,13 @@ class Architecture {
   // These three take the rows that `forward` filled, and further rows in the same layout.
 
   /// Fills in the derivatives of all values along a direction of the weights. The other rows must be 0.
-  void push_forward(std::span<const double> weights, std::span<const double> direction, const Strip* values, Strip* velocities) const;
+  void push_forward(std::span<const double> weights, std::span<const double> direction, const Strip* values,
+                    Strip* velocities) const;
   /// From a signal at the outputs, fills in the signal at every unit.
   void back_propagate(std::span<const double> weights, const Strip* values, Strip* signals) const;
   /// Adds J' times the signal at the outputs, over several strips.
-  void add_gradient(const StripRows& values, const StripRows& signals, std::size_t strips, std::span<double> gradient) const;
+  void add_gradient(const StripRows& values, const StripRows& signals, std::size_t strips,
+                    std::span<double> gradient) const;
 
  private:
   std::vector<Layer> layers_;

@@ -10,8 +10,8 @@
 
 namespace dynasweep {
 
-/// The squared errors of a network's scaled outputs over the training part. The cost and the gradient use every
-/// example. J'J and the curvature only steer the step, and use a fresh subsample in each epoch.
+/// The squared errors of a network's scaled outputs over the training part. The cost and the gradient use
+/// every example. J'J and the curvature only steer the step, and use a fresh subsample in each epoch.
 class FfnnProblem final : public SteppingProblem {
  public:
   struct Options {
@@ -37,8 +37,8 @@ class FfnnProblem final : public SteppingProblem {
 
  private:
   /// Leaves the residuals of one strip in `residuals`.
-  void fill_residuals(std::span<const double> weights, const Examples& examples, std::size_t strip, Strip* rows,
-                      Strip* residuals) const;
+  void fill_residuals(std::span<const double> weights, const Examples& examples, std::size_t strip,
+                      Strip* rows, Strip* residuals) const;
   /// Leaves the second derivatives of the outputs along the direction in `result`.
   void fill_second_derivatives(std::span<const double> weights, std::span<const double> direction,
                                const Strip* rows, Strip* result);

@@ -26,7 +26,8 @@ inline constexpr std::size_t most_weights_to_factorise = 1600;
 /// The defaults are the tuned recipe.
 struct TrainingOptions {
   std::size_t epochs = 150;
-  /// Stops after this many epochs in which the validation error has not fallen by the share `min_improvement`; 0 never does.
+  /// Stops after this many epochs in which the validation error has not fallen by the share
+  /// `min_improvement`; 0 never does.
   std::size_t patience = 40;
   double min_improvement = 0.1;
   Initialisation initialisation = Initialisation::small;
@@ -62,6 +63,7 @@ std::vector<double> initial_weights(const Architecture& architecture, Initialisa
 Training train_ffnn(const Architecture& architecture, const Dataset& data, Random& random,
                     const TrainingOptions& options);
 
-Effort training_effort(const Architecture& architecture, std::size_t examples, const TrainingOptions& options);
+Effort training_effort(const Architecture& architecture, std::size_t examples,
+                       const TrainingOptions& options);
 
 }  // namespace dynasweep

@@ -21,7 +21,9 @@ class ClosedLoop {
   const Strip& present(std::size_t variable) const { return states_[slot(0) + variable]; }
 
  private:
-  std::size_t slot(std::size_t age) const { return (newest_ + depth_ - age) % depth_ * encoding_.variables(); }
+  std::size_t slot(std::size_t age) const {
+    return (newest_ + depth_ - age) % depth_ * encoding_.variables();
+  }
 
   const Regressor& regressor_;
   const Encoding& encoding_;
@@ -32,7 +34,8 @@ class ClosedLoop {
   std::vector<Strip> rows_;
 };
 
-/// A forecast has failed when its root mean square error, in standard deviations of the training part, passes this.
+/// A forecast has failed when its root mean square error, in standard deviations of the training part, passes
+/// this.
 inline constexpr double forecast_threshold = 0.4;
 
 struct ForecastSkill {
@@ -42,10 +45,11 @@ struct ForecastSkill {
   double unfailed = 0;
 };
 
-ForecastSkill forecast_skill(const Regressor& regressor, const Dataset& data, const StopFlag& stop = never_stop);
+ForecastSkill forecast_skill(const Regressor& regressor, const Dataset& data,
+                             const StopFlag& stop = never_stop);
 
-/// At most `max_rows` rows from the test part: the time, the state, the state as predicted one step ahead, and
-/// the forecast from the start of the test part.
+/// At most `max_rows` rows from the test part: the time, the state, the state as predicted one step ahead,
+/// and the forecast from the start of the test part.
 std::vector<double> prediction_rows(const Regressor& regressor, const Dataset& data, std::size_t max_rows);
 
 }  // namespace dynasweep

@@ -12,11 +12,11 @@ namespace dynasweep {
 
 /// J'J of a network's outputs with respect to its weights, without J.
 ///
-/// The derivative of output k by weight (unit i, input j) of a layer is signal(k, i) * input(j). So the part of
-/// J'J that joins two layers is a sum over examples of (sum over k of signal(k, i) signal'(k, i')) times
-/// (input(j) input'(j')): one matrix product of "unit pairs" and "input pairs". Within one layer both kinds of
-/// pair are symmetric, and only half are formed. Between the last two layers the signals differ from output to
-/// output only by the output weights, which come out of the sum.
+/// The derivative of output k by weight (unit i, input j) of a layer is signal(k, i) * input(j). So the part
+/// of J'J that joins two layers is a sum over examples of (sum over k of signal(k, i) signal'(k, i')) times
+/// (input(j) input'(j')): one matrix product of "unit pairs" and "input pairs". Within one layer both kinds
+/// of pair are symmetric, and only half are formed. Between the last two layers the signals differ from
+/// output to output only by the output weights, which come out of the sum.
 class NormalMatrix {
  public:
   explicit NormalMatrix(const Architecture& architecture);
@@ -57,13 +57,14 @@ class NormalMatrix {
   void form_unit_pairs(const Part& part, std::size_t first, std::size_t count, std::size_t strips);
   void accumulate(Part& part, std::size_t strips, const StopFlag& stop);
   /// Where the sums of units i and i' are, and the factor that was taken out of them.
-  std::pair<const double*, double> sums_of(const Part& part, std::span<const double> weights, std::size_t unit,
-                                           std::size_t other) const;
+  std::pair<const double*, double> sums_of(const Part& part, std::span<const double> weights,
+                                           std::size_t unit, std::size_t other) const;
   void scatter(const Part& part, std::span<const double> weights, std::span<double> lower) const;
 
   const Architecture& architecture_;
   std::size_t last_hidden_;
-  /// After the network's own rows come the examples' weights, the last hidden layer's slopes, and the signals.
+  /// After the network's own rows come the examples' weights, the last hidden layer's slopes, and the
+  /// signals.
   std::size_t weight_row_;
   std::size_t slope_row_;
   std::vector<Part> parts_;

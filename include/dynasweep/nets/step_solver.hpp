@@ -26,13 +26,15 @@ class StepSolver {
 };
 
 /// Forms and factorises J'J: exact, at a cost that grows with the cube of the weights.
-std::unique_ptr<StepSolver> cholesky_solver(const Architecture& architecture, const Dataset& data, const StopFlag& stop);
+std::unique_ptr<StepSolver> cholesky_solver(const Architecture& architecture, const Dataset& data,
+                                            const StopFlag& stop);
 
 /// The most products with J'J that `conjugate_gradient_solver` spends on one right-hand side.
 inline constexpr std::size_t most_solver_iterations = 100;
 
 /// Conjugate gradients on products with J and J', preconditioned layer by layer with the Kronecker factors of
 /// J'J (Martens and Grosse, 2015). It is approximate, and needs neither J'J nor its memory.
-std::unique_ptr<StepSolver> conjugate_gradient_solver(const Architecture& architecture, const Dataset& data, Random& random, const StopFlag& stop);
+std::unique_ptr<StepSolver> conjugate_gradient_solver(const Architecture& architecture, const Dataset& data,
+                                                      Random& random, const StopFlag& stop);
 
 }  // namespace dynasweep

@@ -15,7 +15,8 @@ class Cholesky {
  public:
   explicit Cholesky(std::size_t size);
 
-  /// `lower` holds element (i, j) of A, i >= j, at i + j * size. False unless A + shift I is positive definite.
+  /// `lower` holds element (i, j) of A, i >= j, at i + j * size. False unless A + shift I is positive
+  /// definite.
   bool factorise(std::span<const double> lower, double shift, const StopFlag& stop = never_stop);
   /// Replaces b with x.
   void solve(std::span<double> b) const;

@@ -35,7 +35,8 @@ class SteppingProblem {
   /// Replaces b with the solution of (J'J + damping I) x = b.
   virtual void solve(std::span<double> b) = 0;
   /// Writes J' times the second derivative of r along `direction`, for geodesic acceleration.
-  virtual void curvature(std::span<const double> x, std::span<const double> direction, std::span<double> result) = 0;
+  virtual void curvature(std::span<const double> x, std::span<const double> direction,
+                         std::span<double> result) = 0;
 };
 
 enum class LmStop {
