@@ -7,6 +7,7 @@ dynasweep_module(jobs
     lenn.cpp
     lenn_settings.cpp
     orbit.cpp
+    predictor_forecast.cpp
     predictor_job.cpp
     predictor_scores.cpp
     regime.cpp

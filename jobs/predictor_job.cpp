@@ -5,11 +5,9 @@
 #include <numbers>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
-#include "dynasweep/nets/forecast.hpp"
 #include "dynasweep/nets/stored_model.hpp"
 #include "dynasweep/nets/training_orbit.hpp"
 #include "predictor_scores.hpp"
@@ -22,27 +20,8 @@ constexpr double even_samples = 17'273;
 constexpr double most_ode45_samples = 50'000;
 /// On the paper's orbit, ode45 sampling gives about the paper's number of points with this.
 constexpr double ode45_tolerance = 7e-10;
-constexpr std::size_t most_predicted_values = 100'000'000;
-
-Target target_of(const Settings& settings) {
-  return settings.is("target", "next") ? Target::next_state : Target::increment;
-}
-
-/// `parameter` gives the value of the parameter that a setting names.
-std::optional<double> forcing_frequency(const Settings& settings,
-                                        const std::function<double(const std::string&)>& parameter) {
-  const auto value_of = [&](const char* name) {
-    const auto* word = std::get_if<std::string>(&settings.value(name));
-    return word != nullptr ? parameter(*word) : settings.real(name);
-  };
-  if (settings.has("period")) return 2 * std::numbers::pi / value_of("period");
-  if (settings.has("frequency")) return value_of("frequency");
-  return std::nullopt;
-}
-
-Window window_of(const Settings& settings, const std::function<double(const std::string&)>& parameter) {
-  return {settings.count("embedding"), settings.count("delay"), forcing_frequency(settings, parameter)};
-}
+/// The linear baseline takes memory for their square.
+constexpr std::size_t most_inputs = 10'000;
 
 Words parameter_names(const Subject& subject) {
   Words names;
@@ -102,44 +81,26 @@ Series first_samples(const Series& series, std::size_t count) {
   return {series.variables, {times.begin(), times.end()}, {states.begin(), states.end()}};
 }
 
-Words with_time(Words variables) {
-  variables.insert(variables.begin(), "t");
-  return variables;
-}
-
-const Array& stored_array(const StoredTask& task, const std::string& name) {
-  const auto found = task.arrays.find(name);
-  if (found == task.arrays.end() || found->second.rows() == 0) {
-    throw InputError(
-        fmt::format("task {} holds no model: it has no '{}', because the fit failed or the study's 'keep' "
-                    "leaves them out",
-                    task.id.hex(), name));
-  }
-  return found->second;
-}
-
-void require_valid(const PredictRequest& request, const Window& window, const Words& variables) {
-  const std::size_t states = window.reach() + 1;
-  if (request.from.size() != states * variables.size()) {
-    throw InputError(
-        fmt::format("--from has {} values, and this model needs {}: {}{}", request.from.size(),
-                    states * variables.size(), fmt::join(variables, ", "),
-                    states > 1 ? fmt::format(" at {} consecutive samples, oldest first", states) : ""));
-  }
-  if (request.times.size() > 1)
-    throw InputError("a one-step predictor takes --steps; --times can only give the time of its start");
-  if (!request.steps) throw InputError("--steps is needed: how many steps to forecast");
-  if (*request.steps > most_predicted_values / (variables.size() + 2)) {
-    throw InputError(
-        fmt::format("--steps is beyond the limit of {} values in one forecast", most_predicted_values));
-  }
-}
-
 }  // namespace
 
 std::optional<double> PredictorJob::number_of(const Settings& settings, std::string_view name) {
   const double* number = std::get_if<double>(&settings.value(name));
   return number != nullptr ? std::optional(*number) : std::nullopt;
+}
+
+Target PredictorJob::target_of(const Settings& settings) {
+  return settings.is("target", "next") ? Target::next_state : Target::increment;
+}
+
+Window PredictorJob::window_of(const Settings& settings,
+                               const std::function<double(const std::string&)>& parameter) {
+  const auto value_of = [&](const char* name) {
+    return number_of(settings, name) ? settings.real(name) : parameter(settings.word(name));
+  };
+  Window window{settings.count("embedding"), settings.count("delay")};
+  if (settings.has("period")) window.frequency = 2 * std::numbers::pi / value_of("period");
+  if (settings.has("frequency")) window.frequency = value_of("frequency");
+  return window;
 }
 
 PredictorJob::Shape PredictorJob::shape_of(std::size_t variables, const Settings& settings) {
@@ -202,7 +163,12 @@ std::vector<SettingSpec> PredictorJob::settings(const Subject& subject) const {
 
 void PredictorJob::resolve(const Subject& subject, Settings& settings) const {
   require_phase_if_forced(subject, settings);
-  resolve_model(subject, shape_of(subject.variables().size(), settings), settings);
+  const Shape shape = shape_of(subject.variables().size(), settings);
+  if (shape.inputs > most_inputs) {
+    throw SettingError("embedding", fmt::format("the model would have {} inputs, and the limit is {}",
+                                                shape.inputs, most_inputs));
+  }
+  resolve_model(subject, shape, settings);
   settings.set_default("target", "increment");
   if (subject.system) {
     settings.set_default("sampling", "even");
@@ -231,9 +197,10 @@ Outputs PredictorJob::outputs(const Subject& subject, const Settings& settings) 
                           {"orbit_hash", integer, "equal in rows that learnt from the same series"}});
   if (subject.system)
     outputs.columns.push_back({"t_reached", real, "the time to which the orbit was followed"});
+  Words with_time{"t"};
+  with_time.insert(with_time.end(), variables.begin(), variables.end());
   outputs.arrays.push_back(scalers_spec(variables.size()));
-  outputs.arrays.push_back(
-      {"series", "the whole series", with_time(variables), settings.count("samples"), false});
+  outputs.arrays.push_back({"series", "the whole series", with_time, settings.count("samples"), false});
 
   Outputs own = model_outputs(subject, shape_of(variables.size(), settings), settings);
   outputs.descriptions = std::move(own.descriptions);
@@ -318,29 +285,6 @@ Status PredictorJob::learn(const Series& series, const Batch& batch, std::size_t
   records.set(row, "stop_reason", static_cast<double>(fitted.stop));
   records.store(row, "scalers", scaler_rows(data.encoding()));
   return write_scores(*fitted.model, data, batch.stop, row, records);
-}
-
-Array PredictorJob::predict(const StoredTask& task, const PredictRequest& request) const {
-  const auto cell = [&](const std::string& column) { return task.row.at(column).values.front(); };
-  const Shape shape = shape_of(task.variables.size(), task.settings);
-  const auto model = read_model(stored_array(task, "weights"), shape, task.settings);
-  const Encoding encoding =
-      read_encoding(stored_array(task, "scalers"), window_of(task.settings, cell), target_of(task.settings));
-  require_valid(request, encoding.window, task.variables);
-
-  Array forecast{.columns = with_time(task.variables)};
-  ClosedLoop loop(*model, encoding);
-  loop.start(0, request.from);
-  const double time_step = cell("time_step");
-  for (std::size_t step = 0; step <= *request.steps; ++step) {
-    const double time =
-        (request.times.empty() ? 0 : request.times.front()) + static_cast<double>(step) * time_step;
-    forecast.values.push_back(time);
-    for (std::size_t variable = 0; variable < shape.outputs; ++variable)
-      forecast.values.push_back(loop.present(variable).lanes()[0]);
-    loop.advance(Strip::filled(time));
-  }
-  return forecast;
 }
 
 }  // namespace dynasweep

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -53,6 +54,10 @@ class PredictorJob : public Job {
   static std::optional<double> number_of(const Settings& settings, std::string_view name);
 
  private:
+  static Target target_of(const Settings& settings);
+  /// `parameter` gives the value of a parameter that a setting names.
+  static Window window_of(const Settings& settings,
+                          const std::function<double(const std::string&)>& parameter);
   static Shape shape_of(std::size_t variables, const Settings& settings);
   Status learn(const Series& series, const Batch& batch, std::size_t row, Records& records) const;
 };

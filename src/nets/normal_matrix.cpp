@@ -69,11 +69,16 @@ NormalMatrix::Part NormalMatrix::make_part(std::size_t earlier, std::size_t late
 }
 
 double NormalMatrix::products_per_example(const Architecture& architecture) {
-  double products = 0;
-  for (const Part& part : NormalMatrix(architecture).parts_) {
-    products += static_cast<double>(part.units.rows.size() * (part.inputs.rows.size() + part.terms));
+  const std::vector<Layer>& layers = architecture.layers();
+  std::size_t products = 0;
+  for (std::size_t index = 0; index + 1 < layers.size(); ++index) {
+    const Layer& layer = layers[index];
+    const std::size_t own = layer.units * layer.inputs;
+    const std::size_t later = architecture.weight_count() - layers[index + 1].first_weight;
+    products += (layer.units + 1) * (layer.inputs + 1) * own / 4;
+    products += own * (index + 2 == layers.size() ? layers.back().inputs : later);
   }
-  return products;
+  return static_cast<double>(products);
 }
 
 void NormalMatrix::fill_signals(std::span<const double> weights, Strip* rows) const {

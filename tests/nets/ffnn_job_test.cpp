@@ -254,6 +254,7 @@ jobs: [{kind: ffnn, hidden: [4], recipe: [tuned, paper], t_end: [500, 3000]}])",
   for (const CsvRow& row : rows) {
     EXPECT_EQ(row.text("status"), "escaped");
     EXPECT_EQ(row.text("test_mse"), "");
+    EXPECT_THAT(predict(row, "--from 1,1,0,0 --steps 1").err, HasSubstr("its status is 'escaped'"));
   }
 }
 
@@ -263,6 +264,7 @@ TEST_F(Predictors, RefusesWhatItCannotDo) {
   expect_refusal("{system: dynamo, jobs: [{kind: ffnn, hidden: [200, 200], recipe: paper}]}",
                  "limit is 20000");
   expect_refusal("{system: lorenz96, jobs: [{kind: legendre, degree: 9}]}", "limit is 15000");
+  expect_refusal("{system: lorenz96, jobs: [{kind: ffnn, hidden: [1], embedding: 900}]}", "limit is 10000");
   expect_refusal("{system: lorenz, jobs: [{kind: ffnn, samples: 5}]}", "too few");
   expect_refusal("{system: lorenz, jobs: [{kind: ffnn, period: 1, frequency: 2}]}", "not both");
   write_series("x", 100, [](double t) { return Numbers{t}; });

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "dynasweep/nets/block.hpp"
@@ -25,7 +27,7 @@ class NormalMatrix {
   void compute(std::span<const double> weights, const Dataset& data, const Examples& examples,
                std::span<double> lower, const StopFlag& stop = never_stop);
 
-  /// The multiplications for one example, without building anything.
+  /// About how many multiplications `compute` takes for one example.
   static double products_per_example(const Architecture& architecture);
 
  private:
