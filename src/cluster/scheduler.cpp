@@ -13,7 +13,7 @@ constexpr double longest_chunk_seconds = 4;
 constexpr double fills_per_chunk = 16;
 /// From below they are bounded by the cost of a message, to the rank and to the master that serves all ranks.
 constexpr double shortest_chunk_seconds = 2e-3;
-constexpr double master_seconds_per_chunk = 20e-6;
+constexpr double shortest_chunk_seconds_per_rank = 100e-6;
 /// A chunk is at most this part of the work that is left for each rank.
 constexpr double part_of_share = 1.0 / 3;
 /// A guess can be far off, so a chunk exceeds the largest measured one only by this factor.
@@ -146,8 +146,8 @@ double Scheduler::chunk_weight(const Queue& queue, double share) const {
   const bool has_lanes = queue.blocks[queue.block].demand.lanes > 1;
   const double to_fill_lanes = has_lanes ? fills_per_chunk * queue.unit_seconds() : 0;
   const double longest = std::clamp(to_fill_lanes, usual_chunk_seconds, longest_chunk_seconds);
-  const double shortest =
-      std::max(shortest_chunk_seconds, master_seconds_per_chunk * static_cast<double>(held_.size()));
+  const double shortest = std::clamp(shortest_chunk_seconds_per_rank * static_cast<double>(held_.size()),
+                                     shortest_chunk_seconds, longest_chunk_seconds);
   // A single rank has nobody to finish together with.
   const double seconds =
       held_.size() == 1 ? longest : std::max(shortest, std::min(part_of_share * share, longest));
