@@ -1,6 +1,6 @@
 """Whole fits beside the product that a conventional Levenberg-Marquardt pays in every epoch.
 
-    ffnn_training.py BUILD_FOLDER [paper|tuned|large]
+    ffnn_training.py BUILD_FOLDER [paper|tuned|wide|lorenz96]
 
 The yardstick is one OpenBLAS dsyrk over the dense Jacobian, on one core. Our times are the `seconds` of
 tasks run through the command line, so they include the orbit and the scores.
@@ -23,6 +23,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 # A larger Jacobian is timed in part: the product's time is proportional to its rows.
 MOST_ELEMENTS = 40_000_000
+FEWEST_ROWS = 1024
 
 
 @dataclass
@@ -43,15 +44,13 @@ SUITES = {
         Case("10x samples", "hidden: [16], samples: 172730, repeats: 5"),
         Case("10x samples", "hidden: [32, 16], samples: 172730"),
     ],
-    "large": [
-        Case("tuned", "hidden: [64, 64]"),
-        Case("lorenz96", "hidden: [128]", "lorenz96", 40),
-    ],
+    "wide": [Case("tuned", "hidden: [64, 64]")],
+    "lorenz96": [Case("lorenz96", "hidden: [128]", "lorenz96", 40)],
 }
 
 
 def yardstick(residuals: int, weights: int) -> float:
-    rows = min(residuals, MOST_ELEMENTS // weights)
+    rows = residuals if residuals * weights <= MOST_ELEMENTS else max(FEWEST_ROWS, 8_000_000 // weights)
     jacobian = np.random.default_rng(1).random((rows, weights))
     product = np.zeros((weights, weights), order="F")
     times = []
