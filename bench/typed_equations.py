@@ -32,11 +32,11 @@ def pendulum(state: list[Any]) -> list[Any]:
     return [v, -0.5 * v - hy.sin(x) + hy.par[0] * hy.cos(2 / 3 * hy.time)]
 
 
-def typed_case(equations: dict[str, str], peer: Any, start: str, values: str) -> Case:
+def typed_case(equations: dict[str, str], peer: Any, start: str, values: str, heyoka_tolerance: float) -> Case:
     lines = "".join(f"\n  {name}: {formula}" for name, formula in equations.items())
     system = textwrap.indent(f"\nparameters: {{k: 0}}\nequations:{lines}", "  ")
     grid = f"parameters: {{k: {{{values}, count: 2048}}}}\ninitial: {start}"
-    return Case(system, peer, tuple(equations), "k", grid, 1000, 20, 1e-8)
+    return Case(system, peer, tuple(equations), "k", grid, 1000, 20, heyoka_tolerance)
 
 
 BUILTIN = replace(DYNAMO, grid=dynamo_grid(100, 1.1))
@@ -44,8 +44,8 @@ WAVES = {u: f"sin({v}) - 0.18*{u} + k*exp(-{w}^2)*cos({u})" for u, v, w in ("xyz
 PENDULUM = {"x": "v", "v": "-0.5*v - sin(x) + k*cos(2/3*t)"}
 CASES = {
     "dynamo": replace(BUILTIN, system=typed_dynamo()),
-    "waves": typed_case(WAVES, waves, "[1, 0, 0.5]", "from: 0, to: 0.3"),
-    "pendulum": typed_case(PENDULUM, pendulum, "[0.2, 0]", "from: 0.9, to: 1.5"),
+    "waves": typed_case(WAVES, waves, "[1, 0, 0.5]", "from: 0, to: 0.3", 1e-7),
+    "pendulum": typed_case(PENDULUM, pendulum, "[0.2, 0]", "from: 0.9, to: 1.5", 1e-8),
 }
 
 

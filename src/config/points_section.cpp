@@ -108,7 +108,7 @@ class PointsReader {
   std::span<const Node> state_values(const Node& node) const {
     const std::span<const Node> values = node.one_or_more("'initial'");
     if (values.size() != system_.variables.size()) {
-      node.fail(fmt::format("{} initial value{} given, but {} has {} variables ({})", values.size(),
+      node.fail(fmt::format("{} initial value{} given, but {} needs {} ({})", values.size(),
                             values.size() == 1 ? " is" : "s are", system_name(), system_.variables.size(),
                             fmt::join(system_.variables, ", ")));
     }

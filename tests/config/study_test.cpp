@@ -188,7 +188,7 @@ TEST_F(StudyFile, RefusesWithLineAndCause) {
       {"parameters:\n  R: 1,5", line_3, "a decimal a point"},
       {"parameters:\n  {R:5}", line_3, "space after the colon"},
       {"parameters:\n  R: Pm\n  Pm: R", line_3, "circle"},
-      {"\ninitial: [1, 2, 3]", line_3, "3 initial values are given, but system 'dynamo' has 4 variables"},
+      {"\ninitial: [1, 2, 3]", line_3, "3 initial values are given, but system 'dynamo' needs 4"},
       {"\nsample: {count: 4}", line_3, "nothing to draw"},
       {"\nseed: [1, 2]", line_3, "one value"},
       {"\nseed: -1", line_3, "whole number"},

@@ -43,8 +43,8 @@ TEST_F(Tables, SavedFormsGiveTheCleanPoints) {
            "R\tPm\tx_0\tnote\r5,5\t0,001\t-1\r2\t1,25\t0,5\ta b\r",
            "   R      Pm  x_0\n 5.5  1.0D-3   -1\n   2\t1.25  +.5  \n",
            "\xEF\xBB\xBF\"R\",\"Pm\",\"x_0\"\r\n\"5,5\",\"0,001\",\"-1\"\r\n\"2\",\"1,25\",\"0,5\"\r\n",
-           "Sweep over R, Pm and \"x\nRuns,2\n# R first\n,,\n\nR , Pm , x_0,\n\n5.5 , 0.001 , "
-           "\u22121,\n,,,\n# 3,3,3\n2,1.25,0.5,\n\n",
+           "Sweep over R, Pm and \"x\nRuns,2\n# R first\n,,\nR,Pm,x_0\n5.5,0.001,-1\n2,1.25,0.5\n",
+           "R , Pm , x_0,\n\n5.5 , 0.001 , \u22121,\n,,,\n# 3,3,3\n2,1.25,0.5,\n\n",
            "sep=;\nr;PM;x 0\n5.5;0.001;-1\nr;PM;x 0\n2;1.25;0.5\n",
            "# saved by NumPy\n# R Pm x_0\n5.5e+00 1.0e-03 -1\n2 1.25 0.5\n",
            ",x_0,message,Pm,'=1+1,R\n0,-1,\"a, \"\"b\"\"\n;c\",0.001,,5.5\n1,0.5,,1.25,'-x,2\n",
