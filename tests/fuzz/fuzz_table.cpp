@@ -1,8 +1,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "config/even_times.hpp"
-#include "config/table.hpp"
+#include "../../src/config/even_times.hpp"
+#include "../../src/config/table.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace dynasweep;
