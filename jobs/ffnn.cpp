@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -15,6 +16,13 @@ constexpr std::size_t most_weights = 100'000;
 /// J'J and its factor then take about 4 GB.
 constexpr std::size_t most_cholesky_weights = 20'000;
 constexpr std::size_t most_layers = 32;
+
+/// The paper's best, unless its 16 units would be a bottleneck for the state.
+Numbers default_hidden(std::size_t variables) {
+  if (variables <= 8) return {32, 16};
+  const std::size_t most_units = std::max<std::size_t>(1, most_weights / (3 * variables));
+  return {static_cast<double>(std::min(3 * variables + 8, most_units))};
+}
 
 /// A setting whose default depends on the recipe.
 struct Ingredient {
@@ -113,13 +121,13 @@ class FfnnJob final : public PredictorJob {
     return options;
   }
 
-  std::vector<SettingSpec> model_settings() const override {
+  std::vector<SettingSpec> model_settings(const Subject& subject) const override {
     using enum SettingType;
     std::vector<SettingSpec> specs{
         {"hidden",
          integers,
          fmt::format("the units of each hidden layer, for at most {} weights in all", most_weights),
-         Numbers{32, 16},
+         default_hidden(subject.variables().size()),
          {1, 1e6}},
         {"activation", word, "of the hidden units", "tanh", {}, {"tanh", "logistic", "relu"}},
         {"recipe",

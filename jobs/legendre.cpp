@@ -28,7 +28,7 @@ class LegendreJob final : public PredictorJob {
     return Expansion::term_count(shape.inputs, settings.count("degree"));
   }
 
-  std::vector<SettingSpec> model_settings() const override {
+  std::vector<SettingSpec> model_settings(const Subject& /*subject*/) const override {
     using enum SettingType;
     return {{"degree",
              integer,

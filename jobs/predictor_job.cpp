@@ -109,7 +109,7 @@ PredictorJob::Shape PredictorJob::shape_of(std::size_t variables, const Settings
 
 std::vector<SettingSpec> PredictorJob::settings(const Subject& subject) const {
   using enum SettingType;
-  std::vector<SettingSpec> specs = model_settings();
+  std::vector<SettingSpec> specs = model_settings(subject);
   const Words parameters = parameter_names(subject);
   specs.insert(
       specs.end(),

@@ -36,7 +36,7 @@ class PredictorJob : public Job {
     TrainingStop stop = TrainingStop::converged;
   };
 
-  virtual std::vector<SettingSpec> model_settings() const = 0;
+  virtual std::vector<SettingSpec> model_settings(const Subject& subject) const = 0;
   /// Runs before the shared settings get their defaults, so that a recipe can set those too.
   virtual void resolve_model(const Subject& subject, Shape shape, Settings& settings) const = 0;
   /// The descriptions, and the columns and arrays that only this model has.

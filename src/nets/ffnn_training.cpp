@@ -12,6 +12,15 @@
 namespace dynasweep {
 namespace {
 
+/// Units without a bias extrapolate best. But they are odd functions, and only the others can form products.
+double bias_spread_of(const Architecture& architecture, const Layer& layer, std::size_t unit) {
+  constexpr double slight = 0.03;
+  if (&layer == &architecture.output()) return slight;
+  // A state of many variables has a use for every unit.
+  if (architecture.output().units > 8) return 0.4;
+  return unit % 4 == 3 ? 0.7 : slight;
+}
+
 /// `weights` are one unit's, with the bias last.
 void initialise_small(std::span<double> weights, double gain, double bias_spread, Random& random) {
   const double spread = gain / std::sqrt(static_cast<double>(weights.size() - 1));
@@ -62,9 +71,11 @@ std::vector<double> initial_weights(const Architecture& architecture, Initialisa
     for (std::size_t unit = 0; unit < layer.units; ++unit) {
       const auto weights = std::span(all).subspan(layer.first_weight + unit * layer.inputs, layer.inputs);
       if (method == Initialisation::small) {
-        // Units without a bias extrapolate best, but are odd functions: some must be able to form products.
-        const double bias_spread = !output && unit % 4 == 3 ? 0.7 : 0.03;
-        initialise_small(weights, output ? 0.1 : layer.input_row == 0 ? 0.5 : 1, bias_spread, random);
+        initialise_small(weights,
+                         output                 ? 0.1
+                         : layer.input_row == 0 ? 0.5
+                                                : 1,
+                         bias_spread_of(architecture, layer, unit), random);
       } else if (output) {
         for (double& weight : weights) weight = random.uniform(-1, 1);
       } else {

@@ -132,6 +132,12 @@ jobs:
   }
 }
 
+TEST_F(Predictors, TheDefaultNetworkIsWideEnoughForFortyVariables) {
+  const CsvRow row = run_study("{system: lorenz96, jobs: [{kind: ffnn, epochs: 25}]}", "ffnn").at(0);
+  EXPECT_EQ(row.text("architecture"), "[128 40]");
+  EXPECT_LT(row.number("test_mse"), row.number("linear_mse") / 10);
+}
+
 TEST_F(Predictors, PatienceEndsAFitToNoise) {
   Random random({});
   write_series("x", 500, [&](double) { return Numbers{random.normal()}; });
