@@ -1,4 +1,6 @@
 # Each NAME.cpp here becomes the program bench/NAME in the build folder.
+add_custom_target(benchmarks)
+add_dependencies(benchmarks dynasweep)
 file(GLOB programs CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS programs)
   cmake_path(GET source STEM name)
@@ -6,4 +8,5 @@ foreach(source IN LISTS programs)
   set_target_properties(bench_${name} PROPERTIES OUTPUT_NAME ${name})
   target_link_libraries(bench_${name} PRIVATE dynasweep_cluster dynasweep_jobs Eigen3::Eigen Boost::headers)
   dynasweep_warnings(bench_${name})
+  add_dependencies(benchmarks bench_${name})
 endforeach()
