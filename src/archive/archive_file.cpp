@@ -7,6 +7,7 @@
 #include "descriptor.hpp"
 #include "dynasweep/archive/disk.hpp"
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/words.hpp"
 
 namespace dynasweep::archive {
 namespace {
@@ -86,6 +87,8 @@ ArchiveFile::ArchiveFile(hdf5::Handle file, const fs::path& path)
 
 void ArchiveFile::replace(const fs::path& path, const Header& header, const std::vector<TableInfo>& tables,
                           const std::function<void(const ArchiveFile&)>& fill) {
+  // Renaming would take no notice of write protection.
+  require_writable(path);
   // Through a symbolic link, it is the file that must be replaced and not the link.
   const fs::path target = real_path(path);
   const Temporary temporary{unfinished_path(path)};
@@ -117,13 +120,8 @@ fs::path unfinished_path(const fs::path& archive) { return real_path(archive).st
 
 std::string unused_name(const std::string& name, const Words& taken) {
   std::string candidate = name;
-  for (int number = 2; std::find(taken.begin(), taken.end(), candidate) != taken.end(); ++number)
-    candidate = fmt::format("{}-{}", name, number);
+  for (int number = 2; contains(taken, candidate); ++number) candidate = fmt::format("{}-{}", name, number);
   return candidate;
-}
-
-void add_once(Words& words, const std::string& word) {
-  if (std::find(words.begin(), words.end(), word) == words.end()) words.push_back(word);
 }
 
 }  // namespace dynasweep::archive

@@ -52,6 +52,5 @@ std::filesystem::path unfinished_path(const std::filesystem::path& archive);
 
 /// `name`, or the first of `name-2`, `name-3` and so on that is not taken.
 std::string unused_name(const std::string& name, const Words& taken);
-void add_once(Words& words, const std::string& word);
 
 }  // namespace dynasweep::archive

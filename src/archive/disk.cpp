@@ -41,6 +41,11 @@ void require_folder(const fs::path& archive) {
   }
 }
 
+void require_writable(const fs::path& archive) {
+  if (::access(archive.c_str(), W_OK) == 0 || errno == ENOENT) return;
+  throw InputError({archive.string()}, fmt::format("cannot write to it: {}", std::strerror(errno)));
+}
+
 void require_space(const fs::path& archive, double bytes) {
   const fs::space_info space = fs::space(real_path(archive).parent_path());
   const auto available = static_cast<double>(space.available);

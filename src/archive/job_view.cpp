@@ -6,16 +6,16 @@
 
 #include <fmt/format.h>
 
-#include "archive_file.hpp"
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
 
 namespace dynasweep::archive {
 namespace {
 
 bool can_share_columns(const TableInfo& a, const TableInfo& b) {
   for (const ColumnSpec& column : a.columns) {
-    const auto other = index_of(b.columns, column.name);
+    const auto other = find_named(b.columns, column.name);
     if (other && (b.columns[*other].type != column.type || b.columns[*other].labels != column.labels))
       return false;
   }
@@ -97,9 +97,8 @@ class ColumnReader {
     const ColumnSpec& spec = column.spec;
     Words coordinates = info.parameters;
     coordinates.insert(coordinates.end(), info.initial_columns.begin(), info.initial_columns.end());
-    coordinate_ = static_cast<std::size_t>(std::find(coordinates.begin(), coordinates.end(), spec.name) -
-                                           coordinates.begin());
-    cell_ = index_of(info.columns, spec.name);
+    coordinate_ = index_of(coordinates, spec.name);
+    cell_ = find_named(info.columns, spec.name);
     if (spec.role == ColumnRole::setting || spec.role == ColumnRole::description)
       by_variant_ = cells_by_variant(info, column.spec);
   }
@@ -151,7 +150,7 @@ Frame empty_frame(const StoredJob& job, const Words& names, std::uint64_t rows) 
   Frame frame;
   frame.tasks.reserve(rows);
   const auto add = [&](const std::string& name) {
-    const auto index = index_of(job.columns, name);
+    const auto index = find_named(job.columns, name);
     if (!index) {
       Words known;
       for (const ColumnSpec& column : job.columns) known.push_back(column.name);
@@ -192,7 +191,11 @@ bool JobView::join(const Table& table) {
 
 StoredJob JobView::describe() const {
   const TableInfo& first = tables_.front()->info();
-  StoredJob job{.name = first.name, .kind = first.kind, .variables = first.variables};
+  StoredJob job{.name = name_,
+                .kind = first.kind,
+                .subject = first.subject,
+                .subject_digest = first.subject_digest,
+                .variables = first.variables};
   job.columns = {
       {"status", ColumnType::label, "how the task ended", status_names(), ColumnRole::bookkeeping},
       {"seconds", ColumnType::real, "the task's share of its batch's time", {}, ColumnRole::bookkeeping},
@@ -207,7 +210,7 @@ StoredJob JobView::describe() const {
   for (const Table* table : tables_) {
     job.tasks += table->info().rows;
     for (const ColumnSpec& column : table->info().columns) {
-      if (!index_of(job.columns, column.name)) job.columns.push_back(column);
+      if (!find_named(job.columns, column.name)) job.columns.push_back(column);
     }
     for (const Variant& variant : table->info().variants) {
       if (variants.insert(variant.settings.all()).second) job.variants.push_back(variant.settings);
@@ -235,6 +238,17 @@ std::pair<const Table*, std::uint64_t> JobView::locate(std::uint64_t row) const 
     row -= table->info().rows;
   }
   throw std::out_of_range("no such row in the job");
+}
+
+std::vector<JobView> job_views(const ArchiveFile& file, Scope scope) {
+  std::vector<JobView> views;
+  Words names;
+  for (const Table& table : file.tables()) {
+    if (scope == Scope::current && !table.info().current) continue;
+    if (std::none_of(views.begin(), views.end(), [&](JobView& view) { return view.join(table); }))
+      views.emplace_back(names.emplace_back(unused_name(table.info().name, names)), table);
+  }
+  return views;
 }
 
 }  // namespace dynasweep::archive

@@ -2,15 +2,17 @@
 
 #include <vector>
 
-#include "dynasweep/core/result_store.hpp"
-#include "table.hpp"
+#include "archive_file.hpp"
+#include "dynasweep/archive/reader.hpp"
 
 namespace dynasweep::archive {
 
 /// Shows tables as one job, row after row. A job has several after a merge, or with its earlier rows.
 class JobView {
  public:
-  explicit JobView(const Table& table) : tables_{&table} {}
+  JobView(std::string name, const Table& table) : name_(std::move(name)), tables_{&table} {}
+
+  const std::string& name() const { return name_; }
 
   /// Adds the table, and returns true, if it is of the same job and subject and its columns mean the same.
   bool join(const Table& table);
@@ -23,7 +25,11 @@ class JobView {
   std::pair<const Table*, std::uint64_t> locate(std::uint64_t row) const;
 
  private:
+  std::string name_;
   std::vector<const Table*> tables_;
 };
+
+/// The archive's jobs under distinct names, the current ones first.
+std::vector<JobView> job_views(const ArchiveFile& file, Scope scope);
 
 }  // namespace dynasweep::archive

@@ -4,6 +4,7 @@
 
 #include "dynasweep/archive/lock.hpp"
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/words.hpp"
 #include "rewrite.hpp"
 
 namespace dynasweep {

@@ -1,5 +1,7 @@
 #include "dynasweep/archive/prepare.hpp"
 
+#include "dynasweep/archive/disk.hpp"
+#include "dynasweep/core/words.hpp"
 #include "planned.hpp"
 #include "rewrite.hpp"
 
@@ -114,8 +116,7 @@ void rewrite_for(const Plan& plan, const std::filesystem::path& path, const std:
 
 /// The file's metadata never changes, so even a new build is entered by a rewrite.
 bool accepts_rows(const ArchiveFile& file) {
-  const Words& builds = file.header().builds;
-  return std::find(builds.begin(), builds.end(), this_build()) != builds.end() &&
+  return contains(file.header().builds, this_build()) &&
          std::all_of(file.tables().begin(), file.tables().end(),
                      [](const Table& table) { return table.is_writable_in_place(); });
 }
@@ -136,6 +137,7 @@ Backlog prepare_archive(const std::filesystem::path& path, const Plan& plan, Ver
   const ArchiveFile& file = old.emplace_back(path, hdf5::Mode::read);
   if (file.header().layout == layout_of(plan)) {
     std::optional<Backlog> backlog = survey.of(file);
+    if (backlog && backlog->tasks > 0) require_writable(path);
     if (backlog && (backlog->tasks == 0 || accepts_rows(file))) return std::move(*backlog);
   }
   rewrite_for(plan, path, old, stop);

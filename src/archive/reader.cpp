@@ -44,17 +44,8 @@ class IdPrefix {
 class ArchiveReader final : public ResultStore {
  public:
   ArchiveReader(const std::filesystem::path& path, Scope scope)
-      : path_(path.string()), file_(path, hdf5::Mode::read) {
-    for (const Table& table : file_.tables()) {
-      if (scope == Scope::current && !table.info().current) continue;
-      if (std::none_of(views_.begin(), views_.end(), [&](JobView& view) { return view.join(table); }))
-        views_.emplace_back(table);
-    }
-    Words names;
-    for (const JobView& view : views_) {
-      StoredJob& job = jobs_.emplace_back(view.describe());
-      job.name = names.emplace_back(unused_name(job.name, names));
-    }
+      : path_(path.string()), file_(path, hdf5::Mode::read), views_(job_views(file_, scope)) {
+    for (const JobView& view : views_) jobs_.push_back(view.describe());
     const Header& header = file_.header();
     const TableInfo& first = file_.tables().at(0).info();
     provenance_ = {static_cast<int>(header.version), header.studies, first.subject, first.equations,
@@ -70,7 +61,7 @@ class ArchiveReader final : public ResultStore {
 
   Array array(const StoredJob& job, std::size_t row, std::string_view name) const override {
     const auto [table, number] = view_of(job).locate(row);
-    const auto index = index_of(table->info().arrays, name);
+    const auto index = find_named(table->info().arrays, name);
     if (!index) return {};
     Array result{table->info().arrays[*index].columns, {}};
     Rows rows = table->read_row(number);
@@ -115,11 +106,13 @@ class ArchiveReader final : public ResultStore {
     std::uint64_t row = 0;
   };
 
-  const JobView& view_of(const StoredJob& job) const { return views_.at(index_of(jobs_, job.name).value()); }
+  const JobView& view_of(const StoredJob& job) const {
+    return views_.at(find_named(jobs_, job.name).value());
+  }
 
   bool stores(const Match& match, std::string_view name) const {
     const auto [table, number] = views_[match.job].locate(match.row);
-    const auto index = index_of(table->info().arrays, name);
+    const auto index = find_named(table->info().arrays, name);
     return index && table->read_row(number).result(0).place(*index).is_stored();
   }
 

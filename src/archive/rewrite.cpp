@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "dynasweep/core/words.hpp"
+
 namespace dynasweep::archive {
 namespace {
 
@@ -52,7 +54,7 @@ void claim_tasks(Draft& draft, Stock& stock, const StopFlag& stop) {
       const Stock::Copies copies = stock.find(rows.input(row).id());
       for (Stock::Entry& copy : copies) copy.is_claimed = true;
       for (const OldArray& old : arrays_of(stock, copies)) {
-        const std::size_t index = index_of(arrays, old.info().name).value_or(arrays.size());
+        const std::size_t index = find_named(arrays, old.info().name).value_or(arrays.size());
         if (index == arrays.size()) arrays.push_back({old.info().name, old.info().columns});
         if (index >= draft.planned_arrays) arrays[index].rows += static_cast<std::uint64_t>(old.place.rows);
       }
@@ -102,7 +104,7 @@ class Filler {
     const auto [entry, is_new] = cells_.try_emplace(&old);
     if (is_new) {
       for (const ColumnSpec& column : draft_.info.columns)
-        entry->second.push_back(index_of(old.info().columns, column.name));
+        entry->second.push_back(find_named(old.info().columns, column.name));
     }
     return entry->second;
   }
@@ -131,7 +133,7 @@ class Filler {
       result.set_place(index, is_never_given ? ArrayPlace{.rows = 0} : ArrayPlace{});
     }
     for (const OldArray& old : arrays_of(stock_, copies)) {
-      const std::size_t index = index_of(arrays, old.info().name).value();
+      const std::size_t index = find_named(arrays, old.info().name).value();
       const Room room = index < draft_.planned_arrays
                             ? draft_.planned_room(row, index)
                             : Room{packed_rows_[index], arrays[index].rows - packed_rows_[index]};

@@ -69,7 +69,7 @@ bool Stock::agree(const Entry& a, const Entry& b) {
   const ResultRow first(copy, columns.size());
   const ResultRow second = row(b).result;
   for (std::size_t cell = 0; cell < columns.size(); ++cell) {
-    const auto other = index_of(table_of(b).info().columns, columns[cell].name);
+    const auto other = find_named(table_of(b).info().columns, columns[cell].name);
     if (other && first.cell_words()[cell] != second.cell_words()[*other]) return false;
   }
   return first.status() == second.status();

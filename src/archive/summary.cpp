@@ -1,6 +1,7 @@
 #include "dynasweep/archive/summary.hpp"
 
 #include "archive_file.hpp"
+#include "job_view.hpp"
 
 namespace dynasweep {
 namespace {
@@ -17,6 +18,7 @@ void add_rows(const Table& table, JobSummary& job, ArchiveSummary& all) {
         continue;
       }
       ++job.statuses[result.status()];
+      all.earlier_rows += table.info().current ? 0 : 1;
       job.seconds += result.seconds();
       if (result.status() == Status::error) {
         ++job.messages[table.read_message(rows.first + row)];
@@ -29,22 +31,16 @@ void add_rows(const Table& table, JobSummary& job, ArchiveSummary& all) {
 
 }  // namespace
 
-ArchiveSummary summarise_archive(const std::filesystem::path& path) {
+ArchiveSummary summarise_archive(const std::filesystem::path& path, Scope scope) {
   const ArchiveFile file(path, hdf5::Mode::read);
   ArchiveSummary summary{.subject = file.tables().at(0).info().subject};
-  JobSummary earlier;
-  for (const Table& table : file.tables()) {
-    const TableInfo& info = table.info();
-    if (info.current) {
-      const std::size_t job = index_of(summary.jobs, info.name).value_or(summary.jobs.size());
-      if (job == summary.jobs.size()) summary.jobs.push_back({info.name});
-      add_rows(table, summary.jobs[job], summary);
-    } else {
-      add_rows(table, earlier, summary);
-    }
+  for (const JobView& view : job_views(file, Scope::all)) {
+    JobSummary job{view.name()};
+    JobSummary out_of_scope;
+    for (const Table* table : view.tables())
+      add_rows(*table, table->info().current || scope == Scope::all ? job : out_of_scope, summary);
+    if (!job.statuses.empty()) summary.jobs.push_back(std::move(job));
   }
-  for (const auto& [status, rows] : earlier.statuses)
-    summary.earlier_rows += status == Status::pending ? 0 : rows;
   return summary;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "dynasweep/core/words.hpp"
 #include "settings_json.hpp"
 
 namespace dynasweep::archive {
@@ -81,9 +82,8 @@ std::vector<ColumnSpec> read_columns(hid_t group) {
   const Words help = hdf5::read_words(group, "column_help");
   std::vector<ColumnSpec> columns;
   for (const std::string& name : hdf5::read_words(group, "columns")) {
-    const auto type = std::find(column_type_names.begin(), column_type_names.end(), types.at(columns.size()));
-    ColumnSpec column{name, static_cast<ColumnType>(type - column_type_names.begin()),
-                      help.at(columns.size())};
+    const std::size_t type = index_of(column_type_names, types.at(columns.size()));
+    ColumnSpec column{name, static_cast<ColumnType>(type), help.at(columns.size())};
     if (column.type == ColumnType::label) column.labels = hdf5::read_words(group, name + ".labels");
     columns.push_back(std::move(column));
   }

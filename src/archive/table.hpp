@@ -56,7 +56,7 @@ struct TableInfo {
 
 /// The place of the column, array or job with this name.
 template <class Named>
-std::optional<std::size_t> index_of(const std::vector<Named>& all, std::string_view name) {
+std::optional<std::size_t> find_named(const std::vector<Named>& all, std::string_view name) {
   const auto found = std::find_if(all.begin(), all.end(), [&](const Named& one) { return one.name == name; });
   return found == all.end() ? std::nullopt : std::optional<std::size_t>(found - all.begin());
 }

@@ -20,7 +20,13 @@ class ArchiveArguments {
   }
   const std::string& path() const { return path_; }
   std::unique_ptr<ResultStore> open() const {
-    return open_archive(path_, all_ ? Scope::all : Scope::current);
+    auto store = open_archive(path_, all_ ? Scope::all : Scope::current);
+    for (const StoredJob& job : store->jobs()) {
+      if (has_earlier_subject(*store, job))
+        fmt::print(stderr, "Job {} is of an earlier study, with other equations or data ({}).\n", job.name,
+                   job.subject);
+    }
+    return store;
   }
 
   /// Refuses, before any work, an output that cannot be written or would replace the archive.

@@ -56,6 +56,7 @@ void Assessment::require_archive(const std::string& archive) const {
   require_folder(archive);
   if (std::filesystem::exists(archive)) {
     open_archive(archive, Scope::current);
+    require_writable(archive);
     return;
   }
   try {

@@ -25,7 +25,7 @@ class Arguments {
   void optional(const std::string& name, std::string& value, const std::string& help);
   void optional(const std::string& name, std::optional<std::size_t>& value, const std::string& help);
   void choice(const std::string& name, std::string& value, const Words& choices, const std::string& help);
-  /// Takes "a,b", or the option several times.
+  /// Takes "a,b", "a, b", or the option several times.
   void list(const std::string& name, Words& values, const std::string& help);
   /// The remaining positional arguments, those after "--" included.
   void rest(const std::string& name, Words& values, const std::string& help);

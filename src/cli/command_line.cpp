@@ -5,11 +5,13 @@
 #include <system_error>
 
 #include <CLI/CLI.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <fmt/format.h>
 
 #include "commands.hpp"
 #include "dynasweep/core/build_info.hpp"
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
 
 namespace dynasweep {
 namespace cli {
@@ -41,7 +43,8 @@ void Arguments::choice(const std::string& name, std::string& value, const Words&
 }
 
 void Arguments::list(const std::string& name, Words& values, const std::string& help) {
-  app_.add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
+  const auto trimmed = [](const std::string& word) { return boost::algorithm::trim_copy(word); };
+  app_.add_option(name, values, help)->delimiter(',')->allow_extra_args(false)->transform(trimmed);
 }
 
 void Arguments::rest(const std::string& name, Words& values, const std::string& help) {
@@ -70,7 +73,7 @@ ExitCode parse_and_run(int argc, char** argv, const Catalogue& catalogue) {
     names.push_back(entry.name);
     commands.emplace_back(entry.make())->declare(arguments);
   }
-  if (argc > 1 && argv[1][0] != '-' && std::find(names.begin(), names.end(), argv[1]) == names.end()) {
+  if (argc > 1 && argv[1][0] != '-' && !contains(names, argv[1])) {
     throw InputError(fmt::format("unknown command '{}'{}", argv[1], suggestion(argv[1], names)));
   }
   try {

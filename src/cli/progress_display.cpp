@@ -45,8 +45,9 @@ void ProgressDisplay::show(const Progress& progress) {
                         format_duration(std::max(1.0, progress.seconds_left)));
   }
   if (on_terminal_) {
-    fmt::print(stderr, "\r[{:<{}}] {}\x1b[K", std::string(bar_width * finished / tasks_, '#'), bar_width,
-               line);
+    // Wrapping is off meanwhile, or a narrow terminal would scroll at every update.
+    fmt::print(stderr, "\r\x1b[K\x1b[?7l[{:<{}}] {}\x1b[?7h", std::string(bar_width * finished / tasks_, '#'),
+               bar_width, line);
     has_bar_ = true;
   } else {
     fmt::print(stderr, "{}\n", line);

@@ -46,12 +46,13 @@ class StatusCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.required("ARCHIVE", archive_, "The archive, which may be in use");
+    arguments.flag("--all", all_, "Include the rows of earlier studies");
     arguments.flag("--progress-mark", only_mark_,
                    "Print only a number that changes whenever a task gains a result");
   }
 
   ExitCode run(const Catalogue& /*catalogue*/) override {
-    const ArchiveSummary summary = summarise_archive(archive_);
+    const ArchiveSummary summary = summarise_archive(archive_, all_ ? Scope::all : Scope::current);
     if (only_mark_) {
       fmt::print("{}\n", summary.progress_mark);
       return exit_complete;
@@ -66,7 +67,8 @@ class StatusCommand final : public Command {
     for (const JobSummary& job : summary.jobs) print_job(job);
     fmt::print("core time so far: {}\n", format_duration(seconds));
     if (summary.earlier_rows > 0) {
-      fmt::print("{} only of earlier studies; --all includes them\n", counted(summary.earlier_rows, "row"));
+      fmt::print("{} only of earlier studies{}\n", counted(summary.earlier_rows, "row"),
+                 all_ ? "" : "; --all includes them");
     }
     if (ArchiveLock::is_held(archive_)) {
       fmt::print("a run is writing to it now\n");
@@ -78,6 +80,7 @@ class StatusCommand final : public Command {
 
  private:
   std::string archive_;
+  bool all_ = false;
   bool only_mark_ = false;
 };
 

@@ -61,6 +61,17 @@ void put_baselines(GroupedTable& table, const Selection& selection, const Rows& 
   }
 }
 
+/// Failed or pending runs leave the rows' medians over different orbits.
+bool best_looks_beaten(const GroupedTable& table, const Contest& contest) {
+  const auto shown = [&](const Entrant& entrant) {
+    return median(table.values("val_mse", table.groups()[entrant.group]));
+  };
+  const auto best = std::ranges::find(contest, Standing::best, &Entrant::standing);
+  if (best == contest.end()) return false;
+  const double to_beat = shown(*best);
+  return std::ranges::any_of(contest, [&](const Entrant& entrant) { return shown(entrant) < to_beat; });
+}
+
 void explain(GroupedTable& table, const std::vector<Contest>& contests) {
   const auto any = [&](auto holds) {
     return std::ranges::any_of(contests,
@@ -70,6 +81,11 @@ void explain(GroupedTable& table, const std::vector<Contest>& contests) {
     table.note(contests.size() > 1
                    ? "Best: the lowest val_mse in its block, whose rows learned the same data."
                    : "Best: the lowest val_mse.");
+  }
+  if (std::ranges::any_of(contests,
+                          [&](const Contest& contest) { return best_looks_beaten(table, contest); })) {
+    table.note(
+        "A row with a lower val_mse than the best's has other orbits; only those that they share count.");
   }
   Words tests;
   if (any([](const Entrant& entrant) { return entrant.pairs > 1; })) tests.emplace_back("paired by point");

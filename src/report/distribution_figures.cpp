@@ -120,6 +120,8 @@ struct Measure {
   const Column* column;
   std::string_view colour;
   Axis axis;
+  /// Whether it is one of those that a score such as `mse` stands for.
+  bool is_of_variable = false;
 };
 
 /// The requested columns. A score such as `mse` stands for that of each variable.
@@ -136,6 +138,7 @@ std::vector<Measure> measures_of(const Scene& scene, const Words& variables) {
     if (values.empty()) scene.refuse_empty(name);
     measures.push_back({&column, series_colour(colour), metric_axis(scene, name, values)});
     measures.back().axis.label = label;
+    measures.back().is_of_variable = label != name;
   };
   for (const std::string& metric : metrics) {
     if (group.find(metric) != nullptr || group.find(variables.front() + "_" + metric) == nullptr) {
@@ -163,6 +166,8 @@ Figure draw_measures(const Scene& scene, const std::string& caption,
                                     : PanelSize{4.4, 2.6},
                 measures.size() > 1 ? std::max<std::size_t>(2, variables.size()) : 2);
   figure.add_caption(caption);
+  if (std::ranges::any_of(measures, &Measure::is_of_variable))
+    scene.note_variables_left_out(figure, most_across);
   note_pooled_points(scene, keys, figure);
   for (const Rows& rows : facets) {
     std::vector<Panel> panels;
@@ -214,6 +219,9 @@ Figure draw_architectures(const Scene& scene) {
   const Selection& selection = scene.selection;
   const JobGroup& group = selection.group();
   if (scene.request.metrics.size() > 1) throw InputError("architectures takes one --metric");
+  if (scene.request.metrics.empty() && !is_predictor(group.kind()) && group.kind() != "lenn")
+    throw UnknownColumn(
+        fmt::format("architectures compares ffnn, legendre or lenn jobs, not {}", group.name()));
   const Column& metric = numeric_column(
       scene, scene.request.metrics.empty() ? main_result(group) : scene.request.metrics.front());
   const std::string name_column = is_predictor(group.kind()) ? "architecture"

@@ -24,6 +24,7 @@ struct Scene {
   Words variables(std::size_t most) const;
   /// The same, with a caption if some are left out.
   Words variables(Figure& figure, std::size_t most) const;
+  void note_variables_left_out(Figure& figure, std::size_t most) const;
   /// Draws a facet from one array for each set of repeats: that of the run with the lowest `score`.
   void draw_best_runs(Figure& figure, const std::string& array, const std::string& score, std::size_t most,
                       const std::function<std::vector<Panel>(const Array&, std::size_t row)>& panels) const;

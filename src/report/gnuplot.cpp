@@ -88,19 +88,19 @@ void run_gnuplot(const fs::path& folder) {
   pid_t child = 0;
   const int error = posix_spawnp(&child, "gnuplot", &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (error == ENOENT) throw GnuplotMissing();
+  if (error == ENOENT) {
+    throw GnuplotError(
+        "figures need gnuplot 5.4 or later, which is not on the PATH; install it (Debian: gnuplot-nox) or "
+        "load its module");
+  }
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start gnuplot");
   int status = 0;
   if (waitpid(child, &status, 0) != child || status != 0)
-    throw std::runtime_error("gnuplot failed:\n" + content_of(log));
+    throw GnuplotError("figures need gnuplot 5.4 or later, with cairo, and this one failed:\n" +
+                       content_of(log));
 }
 
 }  // namespace
-
-GnuplotMissing::GnuplotMissing()
-    : std::runtime_error(
-          "figures need gnuplot 5.4 or later, which is not on the PATH; install it (Debian: gnuplot-nox) or "
-          "load its module") {}
 
 std::string image_format_of(const fs::path& file) {
   std::string ending = file.extension().string();

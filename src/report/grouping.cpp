@@ -224,13 +224,17 @@ std::string shortfall(const Selection& selection, RowSpan rows) {
 bool is_predictor(const std::string& kind) { return kind == "ffnn" || kind == "legendre"; }
 
 std::vector<JobGroup> comparable_jobs(const ResultStore& store, const std::string& choice) {
-  if (!choice.empty()) return {choose_jobs(store, choice)};
+  std::vector<const StoredJob*> chosen;
+  for (const StoredJob& job : store.jobs()) chosen.push_back(&job);
+  if (!choice.empty()) chosen = choose_jobs(store, choice).jobs();
   Words families;
   std::vector<std::vector<const StoredJob*>> members;
-  for (const StoredJob& job : store.jobs()) {
-    const std::size_t family = add_once(families, is_predictor(job.kind) ? "ffnn" : job.kind);
+  for (const StoredJob* job : chosen) {
+    // An earlier study's system may have other variables.
+    const std::size_t family =
+        add_once(families, joined(Words{is_predictor(job->kind) ? "ffnn" : job->kind} + job->variables));
     members.resize(families.size());
-    members[family].push_back(&job);
+    members[family].push_back(job);
   }
   std::vector<JobGroup> groups;
   for (const auto& jobs : members) groups.emplace_back(store, jobs);

@@ -57,7 +57,8 @@ std::string shortfall(const Selection& selection, RowSpan rows);
 
 /// Whether the kind learns the step from one state to the next, as `ffnn` does.
 bool is_predictor(const std::string& kind);
-/// The jobs that `choice` names, or else those of each kind; all predictors count as one kind.
+/// The jobs that `choice` names, or else all, in groups of one kind and the same variables. All predictors
+/// count as one kind.
 std::vector<JobGroup> comparable_jobs(const ResultStore& store, const std::string& choice);
 /// The result that says most about a task of these jobs.
 std::string main_result(const JobGroup& group);

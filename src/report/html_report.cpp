@@ -163,7 +163,7 @@ class Results {
           "<figure><img alt=\"{}\" width=\"{:.0f}\" "
           "src=\"data:image/png;base64,{}\">\n<figcaption>{}</figcaption></figure>\n",
           request.figure, 105 * drawing.width, image, escape_html(joined(drawing.caption, " ") + remark));
-    } catch (const GnuplotMissing& error) {
+    } catch (const GnuplotError& error) {
       leave_out(fmt::format("Left out: {}.", error.what()));
     } catch (const InputError&) {
       return false;

@@ -153,7 +153,9 @@ std::string describe_points(const ResultStore& store) {
     return fmt::format("The data are the measured series {}.", provenance.subject);
   std::string text = fmt::format("The system is {}, whose equations follow below.", provenance.subject);
   std::vector<const StoredJob*> jobs;
-  for (const StoredJob& job : store.jobs()) jobs.push_back(&job);
+  for (const StoredJob& job : store.jobs()) {
+    if (!has_earlier_subject(store, job)) jobs.push_back(&job);
+  }
   const JobGroup group(store, jobs);
   const Selection selection(group, "", coordinates_of(group));
   const Rows rows = selection.all_rows();
@@ -176,10 +178,12 @@ std::string describe_points(const ResultStore& store) {
 
 Words describe_method(const ResultStore& store, const StoredJob& job) {
   const double last_repeat = extent_of(store.read(job, {"repeat"}).at("repeat").values).high;
-  const std::string opening = fmt::format(
+  std::string opening = fmt::format(
       "Job {}, {}{}.", job.name == job.kind ? job.name : fmt::format("{} ({})", job.name, job.kind),
       counted(job.tasks, "task"),
       last_repeat > 0 ? fmt::format(", with {} random repeats of each", last_repeat + 1) : "");
+  if (has_earlier_subject(store, job))
+    opening += fmt::format(" It is of an earlier study, with other equations or data ({}).", job.subject);
   const Words recipes = values_in(job.variants, "recipe");
   if (recipes.size() < 2) return {opening + " " + describe_variants(job, job.variants)};
   // Recipes differ in many settings at once, so each has its own paragraph.

@@ -212,7 +212,7 @@ Figure draw_bifurcation(const Scene& scene) {
     panel.layers = {layer(figure.add_data(visible), 0, 1, dots(black, dot_size(visible.rows())))};
     figure.add_facet(describe(selection, rows.front(), keys), {std::move(panel)});
   }
-  if (is_empty) scene.refuse_empty("section or a local maximum");
+  if (is_empty) scene.refuse_empty("section or local maximum");
   note_dropped_events(scene, figure);
   return figure;
 }

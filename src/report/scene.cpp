@@ -33,10 +33,14 @@ Words Scene::variables(std::size_t most) const {
   return request.y.empty() ? names : request.y;
 }
 
-Words Scene::variables(Figure& figure, std::size_t most) const {
+void Scene::note_variables_left_out(Figure& figure, std::size_t most) const {
   const std::size_t all = selection.group().variables().size();
   if (request.y.empty() && all > most)
     figure.add_caption(fmt::format("The first {} of {} variables; --y chooses others.", most, all));
+}
+
+Words Scene::variables(Figure& figure, std::size_t most) const {
+  note_variables_left_out(figure, most);
   return variables(most);
 }
 
@@ -53,7 +57,7 @@ void Scene::draw_best_runs(Figure& figure, const std::string& array, const std::
       figure.add_caption(fmt::format("No {} at {}.", array, title));
       continue;
     }
-    if (runs.size() > 1)
+    if (runs.size() > 1 && !score.empty())
       figure.add_caption(fmt::format("Of the repeats, the one with the lowest {}.", score));
     figure.add_facet(title + fate(row), panels(values, row));
     is_empty = false;
@@ -67,8 +71,8 @@ std::string Scene::fate(std::size_t row) const {
 }
 
 void Scene::refuse_empty(const std::string& what) const {
-  throw UnknownColumn(fmt::format("no chosen task of {} has a {} to draw. {}", selection.group().name(), what,
-                                  shortfall(selection, rows)));
+  throw InputError(fmt::format("no chosen task of {} has any {} to draw. {}", selection.group().name(), what,
+                               shortfall(selection, rows)));
 }
 
 std::size_t place_in(const Array& array, const std::string& column) {

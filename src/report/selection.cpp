@@ -33,6 +33,7 @@ std::pair<const StoredJob*, std::string> find_lender(const JobGroup& group, cons
   Words known = group.all_names();
   std::vector<std::pair<const StoredJob*, std::string>> lenders;
   for (const StoredJob& job : group.store().jobs()) {
+    if (std::ranges::count(group.jobs(), job.subject_digest, &StoredJob::subject_digest) == 0) continue;
     for (const ColumnSpec& spec : job.columns) {
       if (name == job.name + "." + spec.name) return {&job, spec.name};
       if (spec.role != ColumnRole::result) continue;
@@ -54,8 +55,9 @@ std::pair<const StoredJob*, std::string> find_lender(const JobGroup& group, cons
 Column join_by_point(const Selection& selection, const std::string& name) {
   const JobGroup& group = selection.group();
   const auto [job, lent_name] = find_lender(group, name);
-  const Words coordinates = group.names({ColumnRole::parameter, ColumnRole::initial});
-  const Selection lender(JobGroup(group.store(), {job}), "", coordinates + Words{lent_name});
+  const JobGroup lending(group.store(), {job});
+  const Words coordinates = lending.names({ColumnRole::parameter, ColumnRole::initial});
+  const Selection lender(lending, "", coordinates + Words{lent_name});
   const Column& lent = lender.column(lent_name);
   selection.load(coordinates);
 
@@ -73,7 +75,10 @@ Column join_by_point(const Selection& selection, const std::string& name) {
   column.spec.name = name;
   for (const std::string& key : point_keys(selection, coordinates)) {
     const auto found = by_point.find(key);
-    column.values.push_back(found == by_point.end() ? missing : found->second);
+    // Equal coordinates are not the same point under other equations.
+    const bool is_known = found != by_point.end() &&
+                          selection.job_of(column.values.size()).subject_digest == job->subject_digest;
+    column.values.push_back(is_known ? found->second : missing);
   }
   return column;
 }

@@ -46,7 +46,7 @@ void GroupedTable::note(const std::string& sentence) {
 
 Table GroupedTable::finish(const Words& also_apart) {
   const Rows rows = selection_.all_rows();
-  if (rows.empty()) note("No task meets the condition.");
+  if (rows.empty()) table_.notes = {"No task meets the condition."};
   const Words pooled = distinguishing(selection_, rows, variant_keys(selection_, rows), keys_ + also_apart);
   if (!pooled.empty()) note(fmt::format("Pooled over {}; --by keeps them apart.", joined(pooled)));
   note(shortfall(selection_, rows));

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <string>
@@ -8,24 +7,9 @@
 
 #include "dynasweep/core/schema.hpp"
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
 
 namespace dynasweep {
-
-/// The word's place, or the list's size if it is not there.
-inline std::size_t index_of(const Words& words, std::string_view word) {
-  return static_cast<std::size_t>(std::find(words.begin(), words.end(), word) - words.begin());
-}
-
-inline bool contains(const Words& words, std::string_view word) {
-  return index_of(words, word) < words.size();
-}
-
-/// Appends the word unless it is there, and gives its place.
-inline std::size_t add_once(Words& words, const std::string& word) {
-  const std::size_t index = index_of(words, word);
-  if (index == words.size()) words.push_back(word);
-  return index;
-}
 
 inline Words operator+(Words first, const Words& second) {
   first.insert(first.end(), second.begin(), second.end());

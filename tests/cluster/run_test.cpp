@@ -121,6 +121,15 @@ TEST_F(Runs, CountATaskThatThrowsAndRetryIt) {
   EXPECT_THAT(folder.shell(command(0)).err, HasSubstr("running 2 of 5 tasks"));
 }
 
+TEST_F(Runs, DrawABarThatANarrowTerminalDoesNotWrap) {
+  if (folder.shell("script -qec true /dev/null </dev/null").exit_code != 0)
+    GTEST_SKIP() << "there is no terminal to be had";
+  write_endless_study();
+  const std::string run = shell_word(command(0) + " --time-limit 1s");
+  EXPECT_THAT(folder.shell("script -qec " + run + " /dev/null </dev/null").out,
+              testing::ContainsRegex("\x1b\\[\\?7l[^\r\n]*/4 tasks[^\r\n]*\x1b\\[\\?7h"));
+}
+
 TEST_F(Runs, StopWithinALongTaskOnASignal) {
   write_endless_study();
   for (const int number : {SIGUSR1, SIGTERM, SIGINT}) {
@@ -257,6 +266,24 @@ TEST_F(Runs, GoOnInAnArchiveThatWasCompressed) {
   EXPECT_EQ(snapshots_of(archive), expected);
   EXPECT_THAT(folder.shell(command(2)).err, HasSubstr("complete; ran 1 task"));
   EXPECT_TRUE(same_results(snapshots_of(archive), expected));
+}
+
+TEST_F(Runs, LeaveAWriteProtectedArchiveAsItIs) {
+  // Root may write to any file, until it gives up that right.
+  const std::string plain_user = ::geteuid() == 0 ? "setpriv --bounding-set -dac_override " : "";
+  if (folder.shell(plain_user + "true").exit_code != 0) GTEST_SKIP() << "root cannot give up its rights here";
+  write_study(3, "{kind: probe, throw_above: 2}");
+  probe("run study.yaml -o a.h5");
+  fs::permissions(archive, fs::perms::owner_read);
+  const std::string before = read_file(archive);
+  folder.write("more.yaml", study_of(4, "{kind: probe}"));
+  for (const char* arguments : {"run study.yaml -o a.h5", "run more.yaml -o a.h5", "merge a.h5 a.h5 -o a.h5",
+                                "check more.yaml -o a.h5"}) {
+    const Finished run = folder.shell(plain_user + command(0, arguments));
+    EXPECT_EQ(run.exit_code, 2) << arguments;
+    EXPECT_THAT(run.err, HasSubstr("a.h5: cannot write to it"));
+  }
+  EXPECT_TRUE(read_file(archive) == before);
 }
 
 TEST_F(Runs, AreJoinedByMerge) {

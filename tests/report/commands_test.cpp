@@ -158,6 +158,67 @@ TEST_F(Commands, WithoutGnuplotAFigureFailsClearlyAndTheReportDoesWithout) {
   EXPECT_THAT(read_file(workspace_.path("page.html")), AllOf(HasSubstr("<table>"), Not(HasSubstr("<img"))));
 }
 
+TEST_F(Commands, AGnuplotThatFailsCostsTheReportOnlyItsFigures) {
+  std::filesystem::permissions(workspace_.write("gnuplot", "#!/bin/sh\necho unknown terminal >&2; exit 1"),
+                               std::filesystem::perms::owner_all);
+  EXPECT_EQ(workspace_.shell("PATH=. " + program() + " plot study.h5 map -o map.png").exit_code, 1);
+  const Finished report = workspace_.shell("PATH=. " + program() + " report study.h5 -o page.html");
+  EXPECT_EQ(report.exit_code, 0);
+  EXPECT_THAT(report.err, AllOf(HasSubstr("5.4 or later"), HasSubstr("unknown terminal")));
+  EXPECT_THAT(read_file(workspace_.path("page.html")), AllOf(HasSubstr("<table>"), Not(HasSubstr("<img"))));
+}
+
+TEST_F(Commands, AListMayHaveSpacesAfterItsCommas) {
+  EXPECT_EQ(csv("export study.h5 --job regime --columns 'rho, regime'"),
+            csv("export study.h5 --job regime --columns rho,regime"));
+}
+
+TEST_F(Commands, CaptionsSayWhatIsLeftOutAndNoMore) {
+  workspace_.run_study(
+      "system: lorenz96\njobs: [{kind: ffnn, hidden: [2], t_end: 5, samples: 100, epochs: 1, repeats: 2, "
+      "keep: [series]}]",
+      "ffnn");
+  const auto caption = [&](const std::string& figure) {
+    return workspace_.dynasweep("plot study.h5 -o figure.svg " + figure).err;
+  };
+  EXPECT_THAT(caption("histogram --metric mse"), HasSubstr("first 4 of 40 variables"));
+  EXPECT_THAT(caption("histogram"), AllOf(HasSubstr("Distribution"), Not(HasSubstr("variables"))));
+  EXPECT_THAT(caption("series"), AllOf(HasSubstr("first 6 of 40 variables"), Not(HasSubstr("lowest"))));
+}
+
+TEST_F(Commands, OtherEquationsOfAnEarlierStudyAreNamedAndLendNoColumn) {
+  const auto run = [&](const std::string& equations, const std::string& start) {
+    workspace_.run_study("system: {name: own, equations: {" + equations + "}}\ninitial: " + start +
+                             "\njobs: [{kind: orbit, t_end: 1}, {kind: regime, t_end: 100}]",
+                         "regime");
+  };
+  run("u: u", "[1]");
+  run("u: -u", "[1]");
+  const Finished joined = workspace_.dynasweep(
+      "export study.h5 --all --job orbit --columns job,regime.regime --where 'u_0 == 1'");
+  const std::vector<CsvRow> rows = parse_csv(joined.out);
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[0].text("regime.regime"), "fixed_point");
+  EXPECT_EQ(rows[1].text("regime.regime"), "");
+  EXPECT_THAT(joined.err, HasSubstr("Job " + rows[1].text("job") + " is of an earlier study"));
+  EXPECT_EQ(csv("export study.h5 --all --columns regime --job " + rows[1].text("job")).at(0).text("regime"),
+            "escaped");
+  EXPECT_THAT(workspace_.output_of("table study.h5 --all --job orbit"), HasSubstr("orbit-3: each task"));
+  EXPECT_THAT(workspace_.output_of("status study.h5 --all"), HasSubstr("regime-3, 4 tasks: 4 done"));
+  EXPECT_THAT(workspace_.output_of("status study.h5"),
+              AllOf(HasSubstr("own, 2 tasks"), Not(HasSubstr("-2"))));
+  workspace_.output_of("report study.h5 --all -o page.html");
+  EXPECT_TRUE(read_file(workspace_.path("page.html")).find("rho was") == std::string::npos);
+}
+
+TEST_F(Commands, AFigureOfFailedModelsDoesNotShowAnotherJobInstead) {
+  workspace_.run_study(
+      "system: {name: own, equations: {u: u^2}}\ninitial: [1]\n"
+      "jobs: [{kind: orbit, t_end: 2}, {kind: ffnn, t_end: 2}]",
+      "ffnn");
+  expect_refusal("plot study.h5 architectures -o figure.png", "1 escaped");
+}
+
 TEST_F(Commands, BadRequestsAreRefusedWithTheirCause) {
   expect_refusal("export study.h5", "--job");
   expect_refusal("export study.h5 --job fnn", "did you mean 'ffnn'");
@@ -168,6 +229,7 @@ TEST_F(Commands, BadRequestsAreRefusedWithTheirCause) {
                  "--where 'rho == 10 and x_0 == 1 and architecture == [3 3]'");
   expect_refusal("plot study.h5 map --where 'rho > 99' -o figure.png", "no task");
   expect_refusal("plot study.h5 series --metric x_end -o figure.png", "takes no --metric");
+  expect_refusal("plot study.h5 architectures --job orbit -o figure.png", "ffnn, legendre or lenn");
   expect_refusal("plot study.h5 map -o figure.jpg", ".png, .svg or .pdf");
   expect_refusal("report study.h5 -o study.h5", ".html");
   EXPECT_FALSE(std::filesystem::exists(workspace_.path("figure.png")));

@@ -249,6 +249,7 @@ TEST(Comparison, NoModelWinsByFailingOnTheHardOrbits) {
   const Table table = table_of(store, {});
   EXPECT_EQ(cells_of(table, "rank").front(), "best");
   EXPECT_THAT(cells_of(table, "failed"), ElementsAre("0", "5"));
+  EXPECT_THAT(table.notes, testing::Contains(HasSubstr("lower val_mse than the best's")));
 }
 
 TEST(Comparison, OtherOrbitsAreNeitherRankedNorPooledSilently) {

@@ -14,6 +14,8 @@ std::string format_bytes(double bytes);
 
 /// Throws an InputError unless the archive's folder exists and may be written to.
 void require_folder(const std::filesystem::path& archive);
+/// Throws an InputError if the archive exists and may not be written to.
+void require_writable(const std::filesystem::path& archive);
 /// Throws unless the archive's file system has this much free.
 void require_space(const std::filesystem::path& archive, double bytes);
 /// Absolute and without symbolic links. The file need not exist.

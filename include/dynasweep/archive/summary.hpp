@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "dynasweep/archive/reader.hpp"
 #include "dynasweep/core/schema.hpp"
 
 namespace dynasweep {
@@ -30,6 +31,6 @@ struct ArchiveSummary {
   std::uint64_t progress_mark = 0;
 };
 
-ArchiveSummary summarise_archive(const std::filesystem::path& path);
+ArchiveSummary summarise_archive(const std::filesystem::path& path, Scope scope = Scope::current);
 
 }  // namespace dynasweep

@@ -28,6 +28,10 @@ struct Provenance {
 struct StoredJob {
   std::string name;
   std::string kind;
+  /// The system's name, or the data file's. Only a job of an earlier study can have another than the archive.
+  std::string subject;
+  /// Equal for jobs of the same equations or data.
+  std::string subject_digest;
   Words variables;
   /// All columns but `task`, in the order of `export`: status, seconds, repeat, the parameters, the initial
   /// values, every setting (varying or not), the descriptions, the results, message.
@@ -67,5 +71,10 @@ class ResultStore {
   /// The finished task whose id starts with `prefix`. Throws an InputError unless there is exactly one.
   virtual StoredTask task(std::string_view prefix) const = 0;
 };
+
+/// Whether the job's equations or data are not those of the current study.
+inline bool has_earlier_subject(const ResultStore& store, const StoredJob& job) {
+  return job.subject_digest != store.jobs().front().subject_digest;
+}
 
 }  // namespace dynasweep

@@ -44,9 +44,10 @@ Drawing draw(const JobGroup& candidates, const PlotRequest& request);
 /// Without a job in the request, draws the first job that suits the figure.
 Drawing draw(const ResultStore& store, const PlotRequest& request);
 
-class GnuplotMissing : public std::runtime_error {
+/// gnuplot is missing, or could not draw.
+class GnuplotError : public std::runtime_error {
  public:
-  GnuplotMissing();
+  using std::runtime_error::runtime_error;
 };
 
 /// "png", "svg" or "pdf". Throws an InputError for any other ending.
