@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
 #include "dynasweep/equations/expression.hpp"
 #include "limits.hpp"
 #include "text_file.hpp"
@@ -109,7 +110,7 @@ const std::string& read_label(const Node& node, std::string_view owner) {
 
 const std::string& read_choice(const Node& node, std::string_view owner, const Words& choices) {
   const std::string& word = node.scalar(owner);
-  if (std::find(choices.begin(), choices.end(), word) == choices.end()) {
+  if (!contains(choices, word)) {
     node.fail(fmt::format("unknown value {} for {}{}", cited(word), owner, suggestion(word, choices)));
   }
   return word;

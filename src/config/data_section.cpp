@@ -7,6 +7,7 @@
 
 #include "axis.hpp"
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
 #include "even_times.hpp"
 #include "limits.hpp"
 #include "sections.hpp"
@@ -26,9 +27,7 @@ struct Choice {
     if (time) all.push_back(*time);
     return all;
   }
-  bool has(const std::string& name) const {
-    return time == name || std::find(variables.begin(), variables.end(), name) != variables.end();
-  }
+  bool has(const std::string& name) const { return time == name || contains(variables, name); }
 };
 
 Choice read_choice_of_columns(const Node& data) {

@@ -7,6 +7,7 @@
 
 #include "axis.hpp"
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
 #include "dynasweep/sweep/plan.hpp"
 #include "limits.hpp"
 #include "sections.hpp"
@@ -70,14 +71,14 @@ Words read_keep(const Node& node, const StudyJob& job, const Subject& subject) {
   Words arrays;
   for (const Settings& variant : job.variants) {
     for (const ArraySpec& array : job.job->outputs(subject, variant).arrays) {
-      if (std::find(arrays.begin(), arrays.end(), array.name) == arrays.end()) arrays.push_back(array.name);
+      add_once(arrays, array.name);
     }
   }
   Words keep;
   if (node.is_list() && node.items.empty()) return keep;
   for (const Node& item : node.one_or_more("'keep'")) {
     const std::string& name = item.scalar("an entry of 'keep'");
-    if (std::find(arrays.begin(), arrays.end(), name) == arrays.end()) {
+    if (!contains(arrays, name)) {
       item.fail(fmt::format("with these settings, job '{}' has no array {}{}", job.job->info().kind,
                             cited(name), suggestion(name, arrays)));
     }

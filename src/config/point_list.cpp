@@ -28,6 +28,12 @@ PointList read_table(const Node& node, const Words& names, Reading& reading) {
   const std::filesystem::path path = reading.folder / node.scalar("'points'");
   const std::string text = read_text_file(path, limit::table_bytes, node.where());
   const Table table(text, path.string(), names);
+  // The made-up names c1, c2 and so on may be those of parameters, as they are in the dynamo.
+  if (!table.has_own_names()) {
+    throw InputError(
+        table.header_location(),
+        "a table of points needs a header that names its columns; the names are " + cited_list(names));
+  }
 
   PointList list;
   std::vector<std::size_t> columns;

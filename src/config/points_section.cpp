@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include "axis.hpp"
+#include "dynasweep/core/words.hpp"
 #include "dynasweep/sweep/plan.hpp"
 #include "limits.hpp"
 #include "point_list.hpp"
@@ -69,18 +70,15 @@ class PointsReader {
     coordinate.axis.ranges = {{.from = *fallback, .to = *fallback}};
   }
 
-  std::size_t index_of(const std::string& name) const {
-    return static_cast<std::size_t>(std::find(names_.begin(), names_.end(), name) - names_.begin());
-  }
   std::string system_name() const { return "system " + cited(system_.name); }
 
   void read_coordinate(std::size_t index, const Node& node) {
     Coordinate& coordinate = coordinates_[index];
     const std::string owner = cited(coordinate.name);
     coordinate.node = &node;
-    if (node.is_scalar() && index_of(node.text) < names_.size()) {
+    if (node.is_scalar() && index_of(names_, node.text) < names_.size()) {
       coordinate.source = Source::tie;
-      coordinate.leader = index_of(node.text);
+      coordinate.leader = index_of(names_, node.text);
     } else if (node.is_mapping() && node.find("count") == nullptr && node.find("step") == nullptr) {
       coordinate.source = Source::sample;
       coordinate.axis.ranges = {read_range(node, owner, reading_.notices)};
@@ -92,7 +90,7 @@ class PointsReader {
 
   void read_mapping(const Node& mapping) {
     for (std::size_t i = 0; i < mapping.keys.size(); ++i) {
-      read_coordinate(index_of(mapping.keys[i].text), mapping.items[i]);
+      read_coordinate(index_of(names_, mapping.keys[i].text), mapping.items[i]);
     }
   }
 

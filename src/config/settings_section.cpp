@@ -9,6 +9,7 @@
 
 #include "axis.hpp"
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
 #include "limits.hpp"
 #include "sections.hpp"
 #include "text_file.hpp"
@@ -53,7 +54,7 @@ Values read_item(const Node& node, const SettingSpec& spec, Words& notices) {
                        std::all_of(node.text.begin(), node.text.end(), [](char letter) {
                          return std::isalpha(static_cast<unsigned char>(letter)) != 0 || letter == '_';
                        });
-  const bool is_choice = std::find(spec.choices.begin(), spec.choices.end(), node.text) != spec.choices.end();
+  const bool is_choice = contains(spec.choices, node.text);
   if (is_choice || (is_word && !spec.choices.empty())) return {read_choice(node, owner, spec.choices)};
 
   const NumberAxis axis = read_number_axis(node, owner, notices);
@@ -173,7 +174,7 @@ Words setting_keys(const std::vector<SettingSpec>& specs, const std::string& pre
     if (!spec.name.starts_with(prefix)) continue;
     const std::string rest = spec.name.substr(prefix.size());
     const std::string key = rest.substr(0, rest.find('.'));
-    if (std::find(keys.begin(), keys.end(), key) == keys.end()) keys.push_back(key);
+    add_once(keys, key);
   }
   return keys;
 }

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "dynasweep/core/words.hpp"
 #include "limits.hpp"
 #include "text_file.hpp"
 
@@ -106,7 +107,7 @@ std::vector<std::optional<std::size_t>> Table::find_columns(const Words& names) 
                                      cited(names[fits[0]]), cited(names[fits[1]])));
       }
       if (fit == fits.end()) fit = fits.begin();
-      if (std::find(header().begin(), header().end(), names[*fit]) != header().end()) continue;
+      if (contains(header(), names[*fit])) continue;
     }
     if (columns[*fit]) {
       throw InputError(header_location(), fmt::format("columns {} and {} both stand for {}; rename one",

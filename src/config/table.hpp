@@ -26,6 +26,8 @@ class Table {
   Table(std::string_view text, std::string file, const Words& hoped_for);
 
   const Words& header() const { return layout_.header; }
+  /// False if the table starts with numbers, so that its names are made up.
+  bool has_own_names() const { return layout_.has_own_names; }
   Location where(std::size_t line) const { return {file_, line}; }
   Location header_location() const { return where(layout_.header_line); }
 

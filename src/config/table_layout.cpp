@@ -72,6 +72,7 @@ Candidate weigh(TableScanner scanner, const std::set<std::string>& hoped_for) {
     names_numbers = names_numbers || (i < below.size() && (below[i].empty() || stands_for_number(below[i])));
   }
   candidate.is_numbers = candidate.is_numbers && candidate.known_names == 0;
+  candidate.layout.has_own_names = !candidate.is_numbers;
   const bool has_numbers_below = std::any_of(below.begin(), below.end(), stands_for_number);
   candidate.heads_numbers =
       has_numbers_below &&

@@ -16,6 +16,7 @@ struct TableLayout {
   std::size_t header_line = 0;
   /// At the first row.
   TableScanner body;
+  bool has_own_names = true;
 };
 
 /// Finds the header below any titles and comments, and the separator. The names that the caller hopes for

@@ -109,6 +109,7 @@ TEST_F(Tables, RefusesWithLineAndCause) {
       {"R,r,R\n1,2,3\n", "table.csv:1: ", "columns 1 and 3 both stand for 'R'"},
       {"R,X_0,P_0,X_0,P_0\n1,2,3,4,5\n", "table.csv:1: ", "both stand for 'X_0'"},
       {"a,b\n1,2\n", "table.csv:1: ", "none of the columns 'a', 'b'"},
+      {"# starts\n0.8,0.8,0.01,0.01\n", "table.csv:2: ", "needs a header"},
       {"task,R,Pm\n", "table.csv:1: ", "no rows"},
       {"", "table.csv: ", "no header"},
       {std::string("\xFF\xFER\0\n\0", 6), "table.csv: ", "UTF-16"}};
