@@ -5,6 +5,7 @@
 #include <string>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "command.hpp"
 #include "dynasweep/archive/reader.hpp"
@@ -21,11 +22,12 @@ class ArchiveArguments {
   const std::string& path() const { return path_; }
   std::unique_ptr<ResultStore> open() const {
     auto store = open_archive(path_, all_ ? Scope::all : Scope::current);
+    Words others;
     for (const StoredJob& job : store->jobs()) {
-      if (has_earlier_subject(*store, job))
-        fmt::print(stderr, "Job {} is of an earlier study, with other equations or data ({}).\n", job.name,
-                   job.subject);
+      if (has_earlier_subject(*store, job)) others.push_back(fmt::format("{} ({})", job.name, job.subject));
     }
+    if (!others.empty())
+      fmt::print(stderr, "Of earlier studies with other equations or data: {}.\n", fmt::join(others, ", "));
     return store;
   }
 

@@ -200,7 +200,7 @@ TEST_F(Commands, OtherEquationsOfAnEarlierStudyAreNamedAndLendNoColumn) {
   ASSERT_EQ(rows.size(), 2);
   EXPECT_EQ(rows[0].text("regime.regime"), "fixed_point");
   EXPECT_EQ(rows[1].text("regime.regime"), "");
-  EXPECT_THAT(joined.err, HasSubstr("Job " + rows[1].text("job") + " is of an earlier study"));
+  EXPECT_THAT(joined.err, HasSubstr("other equations or data: " + rows[1].text("job") + " (own)"));
   EXPECT_EQ(csv("export study.h5 --all --columns regime --job " + rows[1].text("job")).at(0).text("regime"),
             "escaped");
   EXPECT_THAT(workspace_.output_of("table study.h5 --all --job orbit"), HasSubstr("orbit-3: each task"));
