@@ -110,7 +110,7 @@ Words distinguishing(const Selection& selection, RowSpan rows, const Words& name
     if (std::ranges::all_of(groups, [&](const Rows& group) { return is_constant(column.values, group); }))
       continue;
     found.push_back(name);
-    if (name != candidates.back()) groups = split_each(std::move(groups), column);
+    if (&name != &candidates.back()) groups = split_each(std::move(groups), column);
   }
   return found;
 }

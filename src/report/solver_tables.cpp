@@ -56,7 +56,10 @@ Table solver_table(const Selection& selection, const Words& by) {
     table.put({.name = "max_error_ci", .csv_only = true}, errors.median_interval);
     table.put({.name = "max_error_worst", .title = "worst", .digits = 2}, errors.extremes.high);
     table.put_median({.name = "fitness", .digits = 2}, rows);
-    table.put_median({.name = "windows_used", .title = "windows", .style = CellStyle::count}, rows);
+    table.put_median({.name = "windows_used",
+                      .title = contains(keys, "windows") ? "" : "windows",
+                      .style = CellStyle::count},
+                     rows);
     table.put_median({.name = "evaluations_used", .title = "evals", .style = CellStyle::count}, rows);
     table.put_median({.name = "seconds", .digits = 2}, rows);
   }

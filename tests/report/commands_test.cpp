@@ -126,6 +126,22 @@ TEST_F(Commands, EveryFigureIsDrawnWithItsLabels) {
   }
 }
 
+TEST_F(Commands, ASettingThatAloneVariesCountsOnce) {
+  workspace_.run_study("system: lorenz\njobs: [{kind: orbit, t_end: 1, tolerance: [1e-4, 1e-6, 1e-8]}]",
+                       "orbit");
+  EXPECT_THAT(workspace_.dynasweep("plot study.h5 map --metric x_end -o figure.svg").err,
+              HasSubstr("x_end against tolerance"));
+  EXPECT_THAT(workspace_.output_of("table study.h5 --metric x_end"),
+              StartsWith("orbit: x_end by tolerance\n"));
+}
+
+TEST_F(Commands, TheWindowsAskedForAndUsedHaveTwoTitles) {
+  workspace_.run_study(
+      "system: lorenz\njobs: [{kind: lenn, t_end: 0.1, optimisers: [lm], windows: [auto, 2]}]", "lenn");
+  EXPECT_THAT(workspace_.output_of("table study.h5"),
+              AllOf(HasSubstr("windows  runs"), HasSubstr("windows_used")));
+}
+
 TEST_F(Commands, AKeptScriptDrawsTheSameFigure) {
   workspace_.output_of("plot study.h5 map -o \"it's.png\" --keep sources");
   ASSERT_EQ(workspace_.shell("cd sources && gnuplot -d figure.gp").exit_code, 0);
