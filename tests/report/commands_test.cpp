@@ -139,7 +139,7 @@ TEST_F(Commands, TheWindowsAskedForAndUsedHaveTwoTitles) {
   workspace_.run_study(
       "system: lorenz\njobs: [{kind: lenn, t_end: 0.1, optimisers: [lm], windows: [auto, 2]}]", "lenn");
   EXPECT_THAT(workspace_.output_of("table study.h5"),
-              AllOf(HasSubstr("windows  runs"), HasSubstr("windows_used")));
+              AllOf(HasSubstr("\nwindows  "), HasSubstr("windows_used")));
 }
 
 TEST_F(Commands, AKeptScriptDrawsTheSameFigure) {
