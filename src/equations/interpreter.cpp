@@ -75,9 +75,9 @@ Pack compute(Pack a, Pack b, Pack c) {
   if constexpr (code == Code::subtract) return a - b;
   if constexpr (code == Code::multiply) return a * b;
   if constexpr (code == Code::divide) return a / b;
-  if constexpr (code == Code::multiply_add) return a * b + c;
-  if constexpr (code == Code::multiply_subtract) return a * b - c;
-  return c - a * b;
+  if constexpr (code == Code::multiply_add) return math::multiply_add(a, b, c);
+  if constexpr (code == Code::multiply_subtract) return math::multiply_add(a, b, -c);
+  return math::multiply_add(-a, b, c);
 }
 
 template <std::size_t... pack>

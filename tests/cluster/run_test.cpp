@@ -209,7 +209,9 @@ TEST_F(Runs, EndWithAMessageWhenOneRankCannotWrite) {
   const Snapshots expected = unbroken(3);
   for (const std::string component : {"ompio", "^ompio"}) {
     fs::remove(archive);
-    Background run(folder, fmt::format("env OMPI_MCA_io={} {} : -n 1 {}", component, command(1), limited));
+    // Open MPI 5's shared memory is a file too, and must stay within the limit.
+    Background run(folder, fmt::format("env OMPI_MCA_btl_sm_segment_size=4194304 OMPI_MCA_io={} {} : -n 1 {}",
+                                       component, command(1), limited));
     EXPECT_EQ(run.exit_code(), 1) << component;
     EXPECT_THAT(log(), HasSubstr("cannot write to the archive")) << component;
     ASSERT_EQ(folder.shell(command(3)).exit_code, 0);

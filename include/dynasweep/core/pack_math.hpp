@@ -77,6 +77,17 @@ inline Pack pow(Pack base, Pack exponent) {
 using std::abs;
 inline Pack abs(Pack x) { return Pack(Mask(x) & INT64_MAX); }
 
+/// a b + c with one rounding where the processor can, whether or not the optimiser would have fused them.
+inline Pack multiply_add(Pack a, Pack b, Pack c) {
+#if defined(__AVX512F__)
+  return _mm512_fmadd_pd(a, b, c);
+#elif defined(__FMA__)
+  return _mm256_fmadd_pd(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
 /// Where either is NaN, these give `b`.
 inline Pack max(Pack a, Pack b) { return a > b ? a : b; }
 inline Pack min(Pack a, Pack b) { return a < b ? a : b; }
