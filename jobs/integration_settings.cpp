@@ -53,7 +53,8 @@ Demand integration_demand(const System& system, const Settings& settings, std::s
   constexpr double copies_of_the_state = 20;
   const auto values = static_cast<double>(system.dimension() * (1 + tangents));
   const double steps_per_event = 8 * std::pow(1e-11 / settings.real("tolerance"), 1.0 / 8);
-  const double steps = 20 + settings.real("t_end") * system.info().events_per_time * steps_per_event;
+  const double steps = fewest_steps(system.info()) + 20 +
+                       settings.real("t_end") * system.info().events_per_time * steps_per_event;
   const std::size_t lanes = lanes_for(system, tangents);
   return {.seconds = steps * values * seconds_per_value_and_step,
           .memory_bytes = copies_of_the_state * values * static_cast<double>(lanes * sizeof(double)),
@@ -66,6 +67,14 @@ Settings shortened(Settings settings, double horizon) {
     if (settings.has(name)) settings.set(name, share * settings.real(name));
   }
   return settings;
+}
+
+Words time_and(const Words& variables, std::initializer_list<const char*> suffixes) {
+  Words columns{"t"};
+  for (const char* suffix : suffixes) {
+    for (const std::string& variable : variables) columns.push_back(variable + suffix);
+  }
+  return columns;
 }
 
 void add_variable_columns(std::vector<ColumnSpec>& columns, const Subject& subject, const std::string& suffix,

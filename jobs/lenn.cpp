@@ -126,14 +126,6 @@ std::vector<ColumnSpec> result_columns(const Subject& subject) {
   return columns;
 }
 
-Words time_and(const Words& variables, std::initializer_list<const char*> suffixes) {
-  Words columns{"t"};
-  for (const char* suffix : suffixes) {
-    for (const std::string& variable : variables) columns.push_back(variable + suffix);
-  }
-  return columns;
-}
-
 class LennJob : public Job {
  public:
   JobInfo info() const override {
@@ -202,14 +194,8 @@ class LennJob : public Job {
                                                      task.row.at("windows_used").values[0])
                                        : ""));
     }
-    const std::vector<double> states = solution.states_at(times);
-    Array result{time_and(task.variables, {""})};
-    for (std::size_t index = 0; index < times.size(); ++index) {
-      const auto state = std::span(states).subspan(index * task.variables.size(), task.variables.size());
-      result.values.push_back(times[index]);
-      result.values.insert(result.values.end(), state.begin(), state.end());
-    }
-    return result;
+    return {time_and(task.variables),
+            rows_with_times(times, solution.states_at(times), task.variables.size())};
   }
 };
 

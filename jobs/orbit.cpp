@@ -18,26 +18,25 @@ std::size_t index_in(const Words& words, const std::string& word) {
 
 /// Even times from the end of the transient to `t_end`.
 std::vector<double> sample_times(const Settings& settings) {
-  std::vector<double> times = even_times(settings.real("t_end") - settings.real("transient"), settings.count("samples"));
+  std::vector<double> times =
+      even_times(settings.real("t_end") - settings.real("transient"), settings.count("samples"));
   for (double& time : times) time += settings.real("transient");
   if (!times.empty()) times.back() = settings.real("t_end");
   return times;
 }
 
-std::vector<double> rows_with_times(std::span<const double> times, const Trace& trace) {
-  const std::size_t dimension = trace.end.size();
-  std::vector<double> rows;
-  rows.reserve(trace.samples.size() / dimension * (1 + dimension));
-  for (std::size_t start = 0; start < trace.samples.size(); start += dimension) {
-    rows.push_back(times[start / dimension]);
-    rows.insert(rows.end(), &trace.samples[start], &trace.samples[start] + dimension);
-  }
-  return rows;
+double room_for_events(const SystemInfo& system, const Settings& settings) {
+  const double span = settings.real("t_end") - settings.real("transient");
+  // A short horizon may just mean a fast system.
+  const double spare = system.time_scale_known ? 100 : 5000;
+  return std::min(1e8, spare + std::ceil(span * system.events_per_time));
 }
 
 class OrbitJob final : public Job {
  public:
-  JobInfo info() const override { return {.kind = "orbit", .summary = "the series, Poincare section and local maxima of each orbit"}; }
+  JobInfo info() const override {
+    return {.kind = "orbit", .summary = "the series, Poincare section and local maxima of each orbit"};
+  }
 
   std::vector<SettingSpec> settings(const Subject& subject) const override {
     using enum SettingType;
@@ -46,42 +45,65 @@ class OrbitJob final : public Job {
     specs.insert(specs.end(),
                  {{"transient", real, "the series and the events start after this time", 0.0, not_negative},
                   {"samples", integer, "even samples of the series, both ends included", 2001.0, {0, 1e8}},
-                  {"section.variable", word, "the variable that is constant on the section; by default there is no section", std::nullopt, {}, system.variables},
+                  {"section.variable",
+                   word,
+                   "the variable that is constant on the section; by default there is no section",
+                   std::nullopt,
+                   {},
+                   system.variables},
                   {"section.value", real, "its value there; by default 0"},
-                  {"section.direction", word, "which crossings count; by default rising", std::nullopt, {}, directions},
-                  {"maxima", word, "the variable whose local maxima to find; by default none", std::nullopt, {}, system.variables},
-                  {"max_events", integer, "room for crossings, and for maxima; by default 100 and some for each unit of time", std::nullopt, {1, 1e8}}});
+                  {"section.direction",
+                   word,
+                   "which crossings count; by default rising",
+                   std::nullopt,
+                   {},
+                   directions},
+                  {"maxima",
+                   word,
+                   "the variable whose local maxima to find; by default none",
+                   std::nullopt,
+                   {},
+                   system.variables},
+                  {"max_events",
+                   integer,
+                   "room for crossings, and for maxima; by default 100 (5000 for typed-in equations) and "
+                   "some for each unit of time",
+                   std::nullopt,
+                   {1, 1e8}}});
     return specs;
   }
 
   void resolve(const Subject& subject, Settings& settings) const override {
     require_transient_before_end(settings);
     for (const char* detail : {"section.value", "section.direction"}) {
-      if (settings.has(detail) && !settings.has("section.variable")) throw SettingError(detail, "a section needs a 'variable'");
+      if (settings.has(detail) && !settings.has("section.variable"))
+        throw SettingError(detail, "a section needs a 'variable'");
     }
     if (settings.has("section.variable")) {
       settings.set_default("section.value", 0.0);
       settings.set_default("section.direction", "rising");
     }
     if (settings.has("section.variable") || settings.has("maxima")) {
-      const double span = settings.real("t_end") - settings.real("transient");
-      settings.set_default("max_events", std::min(1e8, 100 + std::ceil(span * subject.system->info().events_per_time)));
+      settings.set_default("max_events", room_for_events(subject.system->info(), settings));
     }
   }
 
   Outputs outputs(const Subject& subject, const Settings& settings) const override {
     using enum ColumnType;
-    Words columns{"t"};
-    columns.insert(columns.end(), subject.variables().begin(), subject.variables().end());
+    const Words columns = time_and(subject.variables());
     const std::size_t room = settings.has("max_events") ? settings.count("max_events") : 0;
-    Outputs outputs{.columns = {{"t_reached", real, "the time to which the orbit was followed"}},
-                    .arrays = {{"series", "the states at even times", columns, settings.count("samples")},
-                               {"section", "the crossings of the section", columns, settings.has("section.variable") ? room : 0},
-                               {"maxima", "the states at the local maxima", columns, settings.has("maxima") ? room : 0}}};
+    Outputs outputs{
+        .columns = {{"t_reached", real, "the time to which the orbit was followed"}},
+        .arrays = {
+            {"series", "the states at even times", columns, settings.count("samples")},
+            {"section", "the crossings of the section", columns, settings.has("section.variable") ? room : 0},
+            {"maxima", "the states at the local maxima", columns, settings.has("maxima") ? room : 0}}};
     add_variable_columns(outputs.columns, subject, "_end", "the last state");
-    outputs.columns.insert(outputs.columns.end(), {{"crossings", integer, "how often the orbit crossed the section"},
-                                                   {"maxima_count", integer, "how many local maxima it had"},
-                                                   {"events_dropped", integer, "crossings and maxima beyond max_events: counted, but not stored"}});
+    outputs.columns.insert(
+        outputs.columns.end(),
+        {{"crossings", integer, "how often the orbit crossed the section"},
+         {"maxima_count", integer, "how many local maxima it had"},
+         {"events_dropped", integer, "crossings and maxima beyond max_events: counted, but not stored"}});
     return outputs;
   }
 
@@ -102,10 +124,13 @@ class OrbitJob final : public Job {
   void run(const Batch& batch, Records& records) const override {
     const Settings& settings = batch.settings;
     const Words& variables = batch.subject.variables();
-    const std::vector<double> times = records.keeps("series") ? sample_times(settings) : std::vector<double>();
-    TraceOptions options{.integration = integration_options(batch), .times = times, .transient = settings.real("transient")};
+    const std::vector<double> times =
+        records.keeps("series") ? sample_times(settings) : std::vector<double>();
+    TraceOptions options{
+        .integration = integration_options(batch), .times = times, .transient = settings.real("transient")};
     if (settings.has("section.variable")) {
-      options.section = {index_in(variables, settings.word("section.variable")), settings.real("section.value"),
+      options.section = {index_in(variables, settings.word("section.variable")),
+                         settings.real("section.value"),
                          static_cast<Direction>(index_in(directions, settings.word("section.direction")))};
     }
     if (settings.has("maxima")) options.maxima = index_in(variables, settings.word("maxima"));
@@ -116,7 +141,8 @@ class OrbitJob final : public Job {
     trace_orbits(*batch.subject.system, batch.points, options, [&](std::size_t row, Trace trace) {
       records.set(row, t_reached, trace.t_reached);
       for (std::size_t i = 0; i < trace.end.size(); ++i) records.set(row, first_end + i, trace.end[i]);
-      if (!times.empty()) records.store(row, "series", rows_with_times(times, trace));
+      if (!times.empty())
+        records.store(row, "series", rows_with_times(times, trace.samples, variables.size()));
       if (options.section || options.maxima) write_events(options, trace, row, records);
       records.finish(row, status_of(trace.outcome));
     });
@@ -124,7 +150,9 @@ class OrbitJob final : public Job {
 
  private:
   static void write_events(const TraceOptions& options, Trace& trace, std::size_t row, Records& records) {
-    const auto excess = [&](const Events& events) { return events.count - std::min(events.count, options.most_events); };
+    const auto excess = [&](const Events& events) {
+      return events.count - std::min(events.count, options.most_events);
+    };
     if (options.section) records.set(row, "crossings", static_cast<double>(trace.crossings.count));
     if (options.maxima) records.set(row, "maxima_count", static_cast<double>(trace.maxima.count));
     records.set(row, "events_dropped", static_cast<double>(excess(trace.crossings) + excess(trace.maxima)));

@@ -65,16 +65,6 @@ double hash_of(const Series& series) {
   return static_cast<double>(checksum_of(std::as_bytes(std::span(series.states)), times) >> 12);
 }
 
-std::vector<double> rows_of(const Series& series) {
-  std::vector<double> rows;
-  rows.reserve(series.times.size() + series.states.size());
-  for (std::size_t sample = 0; sample < series.size(); ++sample) {
-    rows.push_back(series.times[sample]);
-    rows.insert(rows.end(), series.state(sample).begin(), series.state(sample).end());
-  }
-  return rows;
-}
-
 Series first_samples(const Series& series, std::size_t count) {
   const auto times = std::span(series.times).first(count);
   const auto states = std::span(series.states).first(count * series.variables.size());
@@ -197,10 +187,10 @@ Outputs PredictorJob::outputs(const Subject& subject, const Settings& settings) 
                           {"orbit_hash", integer, "equal in rows that learnt from the same series"}});
   if (subject.system)
     outputs.columns.push_back({"t_reached", real, "the time to which the orbit was followed"});
-  Words with_time{"t"};
-  with_time.insert(with_time.end(), variables.begin(), variables.end());
+
   outputs.arrays.push_back(scalers_spec(variables.size()));
-  outputs.arrays.push_back({"series", "the whole series", with_time, settings.count("samples"), false});
+  outputs.arrays.push_back(
+      {"series", "the whole series", time_and(variables), settings.count("samples"), false});
 
   Outputs own = model_outputs(subject, shape_of(variables.size(), settings), settings);
   outputs.descriptions = std::move(own.descriptions);
@@ -277,7 +267,8 @@ Status PredictorJob::learn(const Series& series, const Batch& batch, std::size_t
   records.set(row, "time_step",
               (series.times.back() - series.times.front()) / static_cast<double>(series.size() - 1));
   records.set(row, "orbit_hash", hash_of(series));
-  if (records.keeps("series")) records.store(row, "series", rows_of(series));
+  if (records.keeps("series"))
+    records.store(row, "series", rows_with_times(series.times, series.states, series.variables.size()));
 
   const Dataset data(series, window, target_of(batch.settings), input_scaling());
   const Fitted fitted = fit(data, batch, row, records);

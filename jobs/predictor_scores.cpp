@@ -40,10 +40,7 @@ void add_score_outputs(const Subject& subject, Outputs& outputs) {
   add_variable_columns(columns, subject, "_nmse",
                        "the variable's test error over its variance in the test part");
 
-  Words names{"t"};
-  for (const char* suffix : {"", "_predicted", "_forecast"}) {
-    for (const std::string& variable : subject.variables()) names.push_back(variable + suffix);
-  }
+  const Words names = time_and(subject.variables(), {"", "_predicted", "_forecast"});
   outputs.arrays.push_back({"prediction",
                             "the test part, predicted one step ahead and in closed loop from its start",
                             names, prediction_room});

@@ -5,7 +5,8 @@
 namespace dynasweep {
 
 double OrbitHistory::rate(std::size_t tangent, std::size_t from, std::size_t to) const {
-  return (segments[to].growth[tangent] - segments[from].growth[tangent]) / (segments[to].t_stop - segments[from].t_stop);
+  return (segments[to].growth[tangent] - segments[from].growth[tangent]) /
+         (segments[to].t_stop - segments[from].t_stop);
 }
 
 double OrbitHistory::lowest(std::size_t variable, std::size_t first, std::size_t last) const {
@@ -23,7 +24,7 @@ double OrbitHistory::highest(std::size_t variable, std::size_t first, std::size_
 double OrbitHistory::extent(std::size_t first, std::size_t last) const {
   double widest = 0;
   for (std::size_t variable = 0; variable < segments[first].lowest.size(); ++variable) {
-    widest = std::max(widest, highest(variable, first, last) - lowest(variable, first, last));
+    widest = std::max(widest, range(variable, first, last));
   }
   return widest;
 }

@@ -90,7 +90,7 @@ struct Cubic {
 OrbitMeter::OrbitMeter(const System& system, std::size_t tangents)
     : dimension_(system.dimension()),
       tangents_(tangents),
-      constant_divergence_(system.has_constant_divergence()),
+      constant_divergence_(system.has_constant_divergence() && !system.info().jumps),
       first_tangents_(generic_tangents(tangents, dimension_)),
       nodes_(packs_for(lanes_for(system, tangents)), dimension_),
       node_times_(packs_for(lanes_for(system, tangents)), 1),
@@ -98,6 +98,7 @@ OrbitMeter::OrbitMeter(const System& system, std::size_t tangents)
 
 void OrbitMeter::begin(Lanes& lanes, std::size_t lane) const {
   lanes.values.write(lane, first_tangents_, dimension_);
+  jumps_.begin(lanes, lane);
   for (std::size_t note = 0; note < lowest_; ++note) lanes.notes.set(lane, note, 0);
   for (std::size_t i = 0; i < dimension_; ++i) {
     for (const std::size_t bound : {lowest_, highest_})
@@ -131,6 +132,7 @@ void OrbitMeter::after_step(Lanes& lanes) {
     notes[previous_growth] = growth;
   }
   if (!constant_divergence_) add_divergence(lanes);
+  if (lanes.system.info().jumps) jumps_.after_step(lanes, divergence_integral);
 }
 
 /// Two-point Gauss quadrature along the step.

@@ -4,6 +4,7 @@
 
 #include "dynasweep/chaos/orbit_history.hpp"
 #include "dynasweep/dynamics/lane_integrator.hpp"
+#include "jump_watch.hpp"
 
 namespace dynasweep {
 
@@ -13,7 +14,7 @@ class OrbitMeter {
  public:
   OrbitMeter(const System& system, std::size_t tangents);
 
-  std::size_t notes() const { return highest_ + dimension_; }
+  std::size_t notes() const { return jumps_.notes_end(); }
 
   void begin(Lanes& lanes, std::size_t lane) const;
   /// Makes the tangents orthonormal again. Doing it at every step costs little beside the step, and needs no
@@ -47,6 +48,7 @@ class OrbitMeter {
   std::size_t square_integrals_ = growth_ + tangents_;
   std::size_t lowest_ = square_integrals_ + dimension_;
   std::size_t highest_ = lowest_ + dimension_;
+  JumpWatch jumps_{highest_ + dimension_};
   Numbers first_tangents_;
   LaneTable nodes_, node_times_, traces_;
 };

@@ -14,7 +14,7 @@ class ReturnWatch {
   /// It keeps its numbers in the lanes' notes from `first_note` on. A return within `enough` ends the search.
   ReturnWatch(const System& system, std::size_t first_note, double enough);
 
-  std::size_t notes_end() const { return normal_ + dimension_; }
+  std::size_t notes_end() const { return is_angle_ + dimension_; }
 
   void clear(Lanes& lanes, std::size_t lane) const;
   /// Anchors the lane at its current state. The history gives the scale of each variable.
@@ -23,10 +23,15 @@ class ReturnWatch {
   Return result(const Lanes& lanes, std::size_t lane) const;
 
  private:
-  enum Note : std::size_t { watching, height, passes, closest, scalar_notes };
+  /// `winding` is 1 more than the index of the first angle, or 0 if there is none.
+  enum Note : std::size_t { watching, height, passes, winding, closest, scalar_notes };
 
+  void watch_plane(Lanes& lanes, std::size_t pack, Mask watched);
+  void watch_angle(Lanes& lanes, std::size_t lane);
+  void note_distance(Lanes& lanes, std::size_t lane, double distance) const;
   Pack chord_distance(const Lanes& lanes, std::size_t pack, Pack fraction, Pack& sag) const;
   double exact_distance(const Lanes& lanes, std::size_t lane);
+  double distance_at(const Lanes& lanes, std::size_t lane, double fraction) const;
 
   std::size_t dimension_;
   double enough_;
@@ -36,6 +41,7 @@ class ReturnWatch {
   std::size_t anchor_slope_ = anchor_ + dimension_;
   std::size_t weight_ = anchor_slope_ + dimension_;
   std::size_t normal_ = weight_ + dimension_;
+  std::size_t is_angle_ = normal_ + dimension_;
   StepCurve curve_;
   Numbers plane_;
 };

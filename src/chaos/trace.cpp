@@ -28,6 +28,40 @@ struct StageRange {
   }
 };
 
+/// Tells when an orbit has come to rest. Its steps then grow until it jitters by about the tolerance, and the
+/// crossings and maxima of that jitter are not the orbit's.
+class RestWatch {
+ public:
+  RestWatch(std::size_t first_note, std::size_t dimension) : since_(first_note), dimension_(dimension) {}
+
+  std::size_t notes_end() const { return place_ + dimension_; }
+
+  void begin(Lanes& lanes, std::size_t lane) const {
+    lanes.notes.set(lane, since_, 0);
+    for (std::size_t i = 0; i < dimension_; ++i) lanes.notes.set(lane, place_ + i, lanes.values.get(lane, i));
+  }
+
+  /// The lanes that have stayed in one place for the last hundredth of their time, or longer.
+  Mask resting_after_step(Lanes& lanes, std::size_t pack) const {
+    Pack* notes = lanes.notes[pack];
+    const Pack* values = lanes.values[pack];
+    Mask moved{};
+    for (std::size_t i = 0; i < dimension_; ++i)
+      moved |= math::abs(values[i] - notes[place_ + i]) > jitter * lanes.allowed_errors[pack][i];
+    moved &= *lanes.taken[pack] > 0;
+    for (std::size_t i = 0; i < dimension_; ++i) notes[place_ + i] = moved ? values[i] : notes[place_ + i];
+    notes[since_] = moved ? *lanes.time[pack] : notes[since_];
+    return notes[since_] < 0.99 * *lanes.previous_time[pack];
+  }
+
+ private:
+  static constexpr double jitter = 30;
+
+  std::size_t since_;
+  std::size_t place_ = since_ + 1;
+  std::size_t dimension_;
+};
+
 class Tracer final : public OrbitObserver, StageObserver {
  public:
   Tracer(const System& system, const TraceOptions& options,
@@ -36,15 +70,17 @@ class Tracer final : public OrbitObserver, StageObserver {
         deliver_(deliver),
         dimension_(system.dimension()),
         sampler_(system, options.times),
+        rest_(Sampler::notes, dimension_),
         curve_(system),
         section_ranges_(packs_for(lanes_for(system, 0))),
         slope_ranges_(section_ranges_) {}
 
-  std::size_t notes() const override { return Sampler::notes; }
+  std::size_t notes() const override { return rest_.notes_end(); }
   StageObserver* stage_observer() override { return has_events() ? this : nullptr; }
 
   double begin(Lanes& lanes, std::size_t lane) override {
     sampler_.begin(lanes, lane);
+    rest_.begin(lanes, lane);
     return options_.integration.t_end;
   }
 
@@ -60,7 +96,8 @@ class Tracer final : public OrbitObserver, StageObserver {
     sampler_.after_step(lanes);
     if (!has_events()) return;
     for (std::size_t pack = 0; pack < lanes.packs; ++pack) {
-      const Mask counted = (*lanes.taken[pack] > 0) & (*lanes.time[pack] > options_.transient);
+      const Mask counted = (*lanes.taken[pack] > 0) & (*lanes.time[pack] > options_.transient) &
+                           ~rest_.resting_after_step(lanes, pack);
       for_each_lane(pack, counted & may_hold_event(lanes, pack), [&](std::size_t lane) {
         curve_.fit(lanes, lane);
         Trace& trace = traces_[lanes.orbits[lane]];
@@ -129,6 +166,7 @@ class Tracer final : public OrbitObserver, StageObserver {
   const std::function<void(std::size_t, Trace)>& deliver_;
   std::size_t dimension_;
   Sampler sampler_;
+  RestWatch rest_;
   StepCurve curve_;
   std::vector<StageRange> section_ranges_, slope_ranges_;
   /// By orbit, for those under way that have met an event.

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dynasweep/dynamics/integration.hpp"
+
 namespace dynasweep {
 namespace {
 
@@ -27,13 +29,15 @@ class Judge {
         later_(history.returns.back()) {}
 
   bool is_fixed_point() const {
-    double size = 0;
-    for (const double value : history_.segments.back().highest) size = std::max(size, std::abs(value));
+    if (is_departing()) return false;
+    const double size = magnitude(end);
+    const double unit = std::min(1.0, magnitude(0) / ordinary_size);
     const double late = history_.extent(end, end);
     const double whole = history_.extent(0, end);
     // Within a very short horizon any orbit moves little, so being still needs a second sign.
-    const bool still = late <= 1e3 * tolerance_ * (1 + size);
-    if (still && (whole <= 1e-14 * size || late < 1e-3 * whole || growth(0, end) < -wobble || passes() > 0))
+    const bool still = late <= 1e3 * tolerance_ * (unit + size);
+    if (still && (whole <= 1e-14 * size || late < 1e-3 * whole || growth(0, end) < -wobble ||
+                  (passes() > 0 && late <= 1e-12 * size)))
       return true;
     // Without a force, a tangent can only keep shrinking where the orbit comes to rest.
     return !forced_ && late < 0.02 * history_.extent(half, half) && growth(half, three_quarters) < -2 &&
@@ -63,8 +67,8 @@ class Judge {
   }
 
   bool is_quasiperiodic() const {
-    if (!has_room_for_two_frequencies() && !forced_) return false;
-    if (passes() < 6) return false;
+    if (!has_room_for_two_frequencies() && !forced_ && later_.angles.size() < 2) return false;
+    if (passes() < 6 || is_spreading()) return false;
     if (conservative())
       return history_.megno < 2.5 && total_growth(end) - shear_allowance() < 5 && range_drift() < 0.25;
     const bool neutral = std::abs(growth(half, end)) < wobble && range_drift() < 0.05;
@@ -94,13 +98,57 @@ class Judge {
   /// On a torus the tangent grows in proportion to the turns made, of which the passes saw about half.
   double shear_allowance() const { return std::log(2 * static_cast<double>(passes()) + 1); }
 
+  /// The largest magnitude of any variable, from that segment on.
+  double magnitude(std::size_t first) const {
+    double size = 0;
+    for (std::size_t i = 0; i < dimension(); ++i)
+      size = std::max({size, -history_.lowest(i, first, end), history_.highest(i, first, end)});
+    return size;
+  }
+
+  bool winds(std::size_t variable) const { return std::ranges::count(later_.angles, variable) > 0; }
+
+  /// Whether some variable, however small, is gathering speed: the orbit only lingers near a saddle.
+  bool is_departing() const {
+    const Segment &before = history_.segments[end - 1], &last = history_.segments[end];
+    for (std::size_t i = 0; i < dimension(); ++i) {
+      const double range = history_.range(i, end, end), earlier_range = history_.range(i, end - 1, end - 1);
+      const double rounding = 1e-13 * std::abs(before.highest[i]) + 1e-300;
+      const bool speeds_up = earlier_range > rounding && range > 1.01 * earlier_range;
+      const bool one_way = last.lowest[i] >= before.highest[i] || last.highest[i] <= before.lowest[i];
+      const bool spirals_out =
+          growth(three_quarters, end) > 1 && range > 2 * history_.range(i, three_quarters, three_quarters);
+      if (speeds_up && (one_way || spirals_out)) return true;
+    }
+    return false;
+  }
+
+  /// Whether a variable's range widens in every quarter of the time, as in a resonance. Free orbits can have
+  /// slow beats, so they are allowed more.
+  bool is_spreading() const {
+    const double factor = forced_ ? 1.01 : 1.25;
+    constexpr std::size_t quarter = end / 4;
+    for (std::size_t i = 0; i < dimension(); ++i) {
+      bool widens = !winds(i);
+      for (std::size_t mark = quarter; mark < end; mark += quarter) {
+        widens = widens && history_.range(i, mark + 1, mark + quarter) >
+                               factor * history_.range(i, mark + 1 - quarter, mark);
+      }
+      if (widens) return true;
+    }
+    return false;
+  }
+
   /// How far the ends of a variable's range moved from the first half of the time to the second, as a share
   /// of that range; the most of any variable.
   double range_drift() const {
-    const double least_range = 1e-3 * history_.extent(1, end);
+    double least_range = 0;
+    for (std::size_t i = 0; i < dimension(); ++i)
+      least_range = std::max(least_range, 1e-3 * (winds(i) ? 1 : history_.range(i, 1, end)));
     double drift = 0;
     for (std::size_t i = 0; i < dimension(); ++i) {
-      const double range = std::max(history_.highest(i, 1, end) - history_.lowest(i, 1, end), least_range);
+      if (winds(i)) continue;
+      const double range = std::max(history_.range(i, 1, end), least_range);
       drift = std::max({drift,
                         std::abs(history_.highest(i, 1, half) - history_.highest(i, half + 1, end)) / range,
                         std::abs(history_.lowest(i, 1, half) - history_.lowest(i, half + 1, end)) / range});
@@ -111,7 +159,8 @@ class Judge {
   const OrbitHistory& history_;
   bool forced_;
   double tolerance_;
-  Return earlier_, later_;
+  const Return& earlier_;
+  const Return& later_;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ constexpr double tangent_tolerance = 1e-7;
 constexpr double escape_margin = 1e-7;
 
 /// A lane's step control.
-enum Control : std::size_t { stop_time, proposal, attempts, distance, running, control_count };
+enum Control : std::size_t { stop_time, proposal, attempts, distance, farthest, running, control_count };
 
 class LaneIntegrator {
  public:
@@ -30,6 +30,7 @@ class LaneIntegrator {
         observer_(observer),
         stage_observer_(observer.stage_observer()),
         dimension_(system.dimension()),
+        longest_step_(longest_step(system.info(), options)),
         lanes_(system, packs_for(std::min(points.size(), lanes_for(system, observer.tangents()))),
                observer.tangents(), observer.notes()),
         stepper_(system),
@@ -37,6 +38,7 @@ class LaneIntegrator {
         step_(lanes_.packs, 1),
         trial_(lanes_.values),
         error_(lanes_.values),
+        peaks_(lanes_.packs, dimension_),
         constants_(system.constant_count()) {}
 
   void run() {
@@ -72,10 +74,14 @@ class LaneIntegrator {
       lanes_.orbits[lane] = next_point_++;
       load(lane, point);
       double norm = 0;
-      for (const double value : point.initial) norm = std::max(norm, std::abs(value));
+      for (std::size_t i = 0; i < dimension_; ++i) {
+        peaks_.set(lane, i, std::abs(point.initial[i]));
+        norm = std::max(norm, std::abs(point.initial[i]));
+      }
       const double stop = observer_.begin(lanes_, lane);
       if (norm <= options_.escape_radius) {
-        control_.write(lane, std::array<double, control_count>{stop, first_step, 0, norm, 1});
+        control_.write(lane, std::array<double, control_count>{stop, std::min(first_step, longest_step_), 0,
+                                                               norm, norm, 1});
         ++running_count_;
         return;
       }
@@ -96,21 +102,34 @@ class LaneIntegrator {
     for (std::size_t pack = 0; pack < lanes_.packs; ++pack) judge_step(pack);
   }
 
+  void set_allowed_errors(std::size_t pack) {
+    const Pack size = control_[pack][farthest];
+    // An orbit at the origin has no size yet, and the time is too coarse to take a tiny one exactly over a
+    // jump.
+    const Mask absolute = (size < 1e-280) | (*step_[pack] < 1e-12 * *lanes_.time[pack]);
+    // A variable that holds only the rounding errors of the others must not set the step.
+    const Pack least_unit = absolute ? broadcast(1) : size * (1e-15 / options_.tolerance);
+    for (std::size_t i = 0; i < dimension_; ++i) {
+      const Pack unit = math::min(math::max(peaks_[pack][i] * (1 / ordinary_size), least_unit), broadcast(1));
+      lanes_.allowed_errors[pack][i] = options_.tolerance * (unit + math::abs(trial_[pack][i]));
+    }
+  }
+
   /// The largest error of the trial step as a share of what is allowed; infinite if anything is not finite.
   Pack error_ratio(std::size_t pack) const {
     const Pack* trial = trial_[pack];
     const Pack* error = error_[pack];
     Pack state_error{}, tangent_error{}, poison{};
     for (std::size_t i = 0; i < dimension_; ++i) {
-      state_error = math::max(state_error, math::abs(error[i]) / (1 + math::abs(trial[i])));
+      state_error = math::max(state_error, math::abs(error[i]) / lanes_.allowed_errors[pack][i]);
       poison += trial[i];
     }
     for (std::size_t i = dimension_; i < error_.width(); ++i) {
       tangent_error = math::max(tangent_error, math::abs(error[i]));
       poison += trial[i];
     }
-    const Pack ratio = math::max(state_error * (1 / options_.tolerance),
-                                 tangent_error * (1 / std::max(options_.tolerance, tangent_tolerance)));
+    const Pack ratio =
+        math::max(state_error, tangent_error * (1 / std::max(options_.tolerance, tangent_tolerance)));
     return poison * 0 == 0 ? ratio : broadcast(std::numeric_limits<double>::infinity());
   }
 
@@ -119,6 +138,7 @@ class LaneIntegrator {
     Pack* control = control_[pack];
     const Pack step = *step_[pack];
     const Pack time = *lanes_.time[pack];
+    set_allowed_errors(pack);
     const Pack ratio = error_ratio(pack);
     Pack norm{};
     for (std::size_t i = 0; i < dimension_; ++i) norm = math::max(norm, math::abs(trial_[pack][i]));
@@ -138,9 +158,10 @@ class LaneIntegrator {
           (options_.escape_radius * (1 + escape_margin / 2) - control[distance]) / (norm - control[distance]);
       next = overshot ? step * math::max(share, broadcast(1e-3)) : next;
     }
-    control[proposal] = next;
+    control[proposal] = math::min(next, broadcast(longest_step_));
     control[attempts] += 1;
     control[distance] = accepted ? norm : control[distance];
+    control[farthest] = math::max(control[farthest], control[distance]);
 
     *lanes_.taken[pack] = accepted ? step : Pack{};
     *lanes_.previous_time[pack] = time;
@@ -153,6 +174,8 @@ class LaneIntegrator {
     const Pack* trial = trial_[pack];
     for (std::size_t i = 0, width = trial_.width(); i < width; ++i)
       values[i] = accepted ? trial[i] : values[i];
+    for (std::size_t i = 0; i < dimension_; ++i)
+      peaks_[pack][i] = math::max(peaks_[pack][i], math::abs(values[i]));
   }
 
   void serve_stopped_lanes() {
@@ -188,8 +211,8 @@ class LaneIntegrator {
 
   /// At the end of a batch, gathers the orbits that are left into fewer packs.
   void drop_last_pack() {
-    const std::array tables{&lanes_.constants, &lanes_.time,  &lanes_.values,
-                            &lanes_.slopes,    &lanes_.notes, &control_};
+    const std::array tables{&lanes_.constants, &lanes_.time, &lanes_.values, &lanes_.slopes,
+                            &lanes_.notes,     &control_,    &peaks_};
     const std::size_t last = --lanes_.packs;
     std::size_t vacant = 0;
     for_each_lane(last, control_[last][running] > 0, [&](std::size_t lane) {
@@ -205,9 +228,12 @@ class LaneIntegrator {
   OrbitObserver& observer_;
   StageObserver* stage_observer_;
   std::size_t dimension_;
+  double longest_step_;
   Lanes lanes_;
   LaneStepper stepper_;
   LaneTable control_, step_, trial_, error_;
+  /// The largest magnitude that each variable has had.
+  LaneTable peaks_;
   std::vector<double> constants_;
   std::size_t next_point_ = 0;
   std::size_t running_count_ = 0;
@@ -229,6 +255,7 @@ Lanes::Lanes(const System& equations, std::size_t pack_count, std::size_t tangen
       previous_time(packs, 1),
       previous_values(packs, system.dimension()),
       previous_slopes(previous_values),
+      allowed_errors(previous_values),
       notes(packs, note_count),
       ones(packs, broadcast(1)) {}
 
@@ -240,6 +267,21 @@ LaneInput Lanes::input() const {
           .constants_stride = constants.width(),
           .time = time[0],
           .scale = ones.data()};
+}
+
+Numbers Lanes::slopes_at(std::size_t lane, std::span<const double> state, double at) const {
+  std::vector<Pack> spread(state.size());
+  std::ranges::transform(state, spread.begin(), broadcast);
+  const Pack now = broadcast(at);
+  LaneTable result(1, state.size());
+  system.evaluate({.values = spread.data(),
+                   .constants = constants[lane / pack_width],
+                   .time = &now,
+                   .scale = ones.data()},
+                  result[0]);
+  Numbers own(state.size());
+  result.read(lane % pack_width, own);
+  return own;
 }
 
 std::size_t lanes_for(const System& system, std::size_t tangents) {

@@ -40,6 +40,19 @@ std::vector<double> even_times(double t_end, std::size_t count) {
   return times;
 }
 
+std::vector<double> rows_with_times(std::span<const double> times, std::span<const double> states,
+                                    std::size_t dimension) {
+  const std::size_t count = states.size() / dimension;
+  std::vector<double> rows;
+  rows.reserve(count + states.size());
+  for (std::size_t row = 0; row < count; ++row) {
+    const auto state = states.subspan(row * dimension, dimension);
+    rows.push_back(times[row]);
+    rows.insert(rows.end(), state.begin(), state.end());
+  }
+  return rows;
+}
+
 double Sampler::next_time(const std::vector<double>& states, std::size_t dimension) const {
   const std::size_t next = states.size() / dimension;
   return next < times_.size() ? times_[next] : std::numeric_limits<double>::infinity();

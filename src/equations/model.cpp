@@ -1,6 +1,7 @@
 #include "model.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <numbers>
 
@@ -161,6 +162,37 @@ class TermOrder {
   std::vector<std::size_t> order_;
 };
 
+/// For each node, whether the slopes use it and it depends on an input of that kind.
+std::vector<bool> depending_on(Op input, const Model& model) {
+  const std::vector<std::uint32_t> uses = model.graph.count_uses(model.slopes);
+  std::vector<bool> depends(model.graph.size());
+  for (NodeId id = 0; id < uses.size(); ++id) {
+    const GraphNode node = model.graph[id];
+    const std::size_t operands = operand_count(node.op);
+    depends[id] = uses[id] > 0 && (node.op == input || (operands > 0 && depends[node.a]) ||
+                                   (operands > 1 && depends[node.b]));
+  }
+  return depends;
+}
+
+/// Tells the integrators what to beware of.
+void note_hazards(Model& model) {
+  // A force made of these varies everywhere, so the step control sees it coming.
+  constexpr std::array gentle{Op::time, Op::negate, Op::add, Op::subtract, Op::multiply, Op::sin, Op::cos};
+  constexpr std::array jumping{Op::sign, Op::heaviside, Op::floor, Op::atan2};
+  const std::vector<bool> on_time = depending_on(Op::time, model),
+                          on_state = depending_on(Op::variable, model);
+  for (NodeId id = 0; id < model.graph.size(); ++id) {
+    const GraphNode node = model.graph[id];
+    const bool is_gentle =
+        std::ranges::count(gentle, node.op) > 0 || (node.op == Op::divide && !on_time[node.b]);
+    if (on_time[id]) model.info.forced = true;
+    if (on_time[id] && !is_gentle) model.info.pulsed = true;
+    if (on_state[id] && std::ranges::count(jumping, node.op) > 0) model.info.jumps = true;
+  }
+  model.info.time_scale_known = false;
+}
+
 }  // namespace
 
 Model read_model(SystemText text) {
@@ -194,8 +226,7 @@ Model read_model(SystemText text) {
     model.slopes.push_back(scope.build(text.equations[i], equations[i]));
     lines += fmt::format("{}' = {}\n", text.equations[i].name, spell(equations[i]));
   }
-  const std::vector<std::uint32_t> uses = model.graph.count_uses(model.slopes);
-  model.info.forced = time < uses.size() && uses[time] > 0;
+  note_hazards(model);
   return model;
 }
 

@@ -74,11 +74,11 @@ class ThinnedSeries {
 };
 
 /// The largest error in units of the tolerance; infinite if the step is not finite.
-double error_ratio(const State& error, const State& state, double tolerance) {
+double error_ratio(const State& error, const State& state, double unit, double tolerance) {
   double ratio = 0;
   for (std::size_t i = 0; i < state.size(); ++i) {
     if (!std::isfinite(error[i] + state[i])) return std::numeric_limits<double>::infinity();
-    ratio = std::max(ratio, std::abs(error[i]) / (tolerance * (1 + std::abs(state[i]))));
+    ratio = std::max(ratio, std::abs(error[i]) / (tolerance * (unit + std::abs(state[i]))));
   }
   return ratio;
 }
@@ -102,14 +102,17 @@ SampledOrbit sample_as_ode45(const System& system, const Point& point, std::size
   series.add(0, state);
   double& t = orbit.t_reached;
   double step = 1e-6 * options.t_end;
+  // As a user of ode45 would, we set the absolute tolerance by the size of the start.
+  const double unit = maximum_norm(state) > 0 ? std::min(1.0, maximum_norm(state) / ordinary_size) : 1;
   for (std::size_t steps = 0; t < options.t_end; ++steps) {
     options.stop->throw_if_requested();
     if (steps == options.max_steps) return ended(Outcome::step_limit);
-    const double end = std::min(options.t_end, t + std::min(step, options.t_end / 10));
+    const double end = std::min(
+        options.t_end, t + std::min({step, options.t_end / 10, longest_step(system.info(), options)}));
     step = end - t;
     if (step == 0) return ended(Outcome::non_finite);
     stepper.do_step(std::ref(equations), state, slope, t, next, next_slope, step, error);
-    const double ratio = error_ratio(error, next, options.tolerance);
+    const double ratio = error_ratio(error, next, unit, options.tolerance);
     if (ratio <= 1) {
       for (int quarter = 1; quarter < points_per_step; ++quarter) {
         const double time = t + step * quarter / points_per_step;
@@ -130,18 +133,29 @@ SampledOrbit sample_as_ode45(const System& system, const Point& point, std::size
 /// An orbit can drift away so slowly that it is still inside the escape radius at `t_end`. So one that ends
 /// farther out than it ever was in its first half is followed on, to see whether it comes back.
 bool is_leaving(const System& system, const Point& point, const Series& series, IntegrationOptions options) {
+  constexpr std::size_t samples = 200;
   // A second orbit would start the forcing anew.
   if (system.info().forced) return false;
   const auto last = series.state(series.size() - 1);
   const double usual = maximum_norm(std::span(series.states).first(series.size() / 2 * last.size()));
   if (maximum_norm(last) <= usual) return false;
-  options.t_end = 10 * std::max(options.t_end, system.info().horizons.series);
-  const SampledOrbit sequel =
-      sample_orbit(system, {point.parameters, last}, even_times(options.t_end, 10'000), options);
-  for (std::size_t sample = 0; sample < sequel.series.size(); ++sample) {
-    if (maximum_norm(sequel.series.state(sample)) <= usual) return false;
+  const double patience = 10 * std::max(options.t_end, system.info().horizons.series);
+  State start(last.begin(), last.end());
+  // In stretches that double, so that an orbit which stays is soon let go.
+  for (double followed = 0, farthest = 0; followed < patience; followed += options.t_end) {
+    options.t_end = std::min(std::max(followed, series.times.back()), patience - followed);
+    const SampledOrbit sequel =
+        sample_orbit(system, {point.parameters, start}, even_times(options.t_end, samples), options);
+    for (std::size_t sample = 0; sample < sequel.series.size(); ++sample) {
+      if (maximum_norm(sequel.series.state(sample)) <= usual) return false;
+    }
+    if (sequel.outcome != Outcome::reached_end) return sequel.outcome == Outcome::escaped;
+    const double reached = maximum_norm(sequel.series.states);
+    if (reached < farthest) return false;
+    farthest = reached;
+    std::ranges::copy(sequel.series.state(samples - 1), start.begin());
   }
-  return sequel.outcome == Outcome::escaped;
+  return false;
 }
 
 }  // namespace

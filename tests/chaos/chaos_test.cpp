@@ -96,6 +96,23 @@ TEST(Maxima, AreFoundWhereOneExactStepSpansSeveral) {
   EXPECT_NEAR(maxima.rows[2], 22, 1e-8);
 }
 
+TEST(Events, AreNotMadeByTheJitterOfAnOrbitAtRest) {
+  const auto settling = system_of<1>([](auto x, auto, auto) { return std::array{1 - x[0]}; });
+  const Trace trace =
+      trace_of(*settling, {0}, {0},
+               {.integration = {.t_end = 1000}, .section = Section{0, 1, Direction::both}, .maxima = 0});
+  EXPECT_EQ(trace.crossings.count, 0);
+  EXPECT_EQ(trace.maxima.count, 0);
+}
+
+TEST(Events, OfATinyOrbitAreAsExactAsAnyOthers) {
+  const Trace trace = trace_of(*oscillator, {0}, {1e-12, 0},
+                               {.integration = {.t_end = 100}, .section = Section{0, 0, Direction::both}});
+  ASSERT_EQ(trace.crossings.count, 32);
+  EXPECT_NEAR(trace.crossings.rows[93], 31.5 * pi, 1e-8);
+  EXPECT_NEAR(1e12 * trace.end[0], std::cos(100), 1e-8);
+}
+
 TEST(Events, AgreeWithADenseSamplingOfLorenz) {
   std::vector<double> times;
   for (int i = 0; i <= 100'000; ++i) times.push_back(1e-3 * i);
@@ -145,6 +162,53 @@ TEST(Verdict, OfLinearOscillators) {
   EXPECT_EQ(regime_of(*oscillator, -0.001, {1, 0}, 200), "undecided");
   EXPECT_EQ(regime_of(*oscillator, 0.5, {0, 0}, 200), "fixed_point");
   EXPECT_EQ(regime_of(*oscillator, 0, {1, 0}, 1e-9), "undecided");
+}
+
+TEST(Verdict, DoesNotDependOnTheUnitsOrTheOrigin) {
+  const auto lorenz = system_of<3>([](auto s, auto k, auto) {
+    return std::array{10 * (s[1] - s[0]), s[0] * (28 - k * s[2]) - s[1], k * s[0] * s[1] - 8.0 / 3 * s[2]};
+  });
+  EXPECT_EQ(regime_of(*lorenz, 1e12, {1e-12, 1e-12, 1e-12}, 100), "chaotic");
+  EXPECT_EQ(regime_of(*oscillator, 0, {1e-12, 0}, 200), "periodic");
+  EXPECT_EQ(regime_of(*oscillator, -0.2, {1e-12, 0}, 400), "fixed_point");
+  const auto shifted = system_of<2>([](auto s, auto k, auto) { return std::array{s[1], k - s[0]}; });
+  EXPECT_EQ(regime_of(*shifted, 1e5, {1e5 + 1e-3, 0}, 200), "periodic");
+}
+
+TEST(Verdict, OfWindingAngles) {
+  const auto pendulum = system_of<2>([](auto s, auto k, auto) {
+    return std::array{s[1], k * (3 - s[1]) - math::sin(s[0])};
+  });
+  EXPECT_EQ(regime_of(*pendulum, 0, {0, 2.5}, 300), "periodic");
+  EXPECT_EQ(regime_of(*pendulum, 0, {0, -2.5}, 300), "periodic");
+  EXPECT_EQ(regime_of(*pendulum, 0.5, {0, 0}, 300), "periodic");
+  const auto phases = system_of<2>([](auto s, auto k, auto) {
+    return std::array{1 + k * math::sin(s[1] - s[0]), 1.73 + k * math::sin(s[0] - s[1])};
+  });
+  EXPECT_EQ(regime_of(*phases, 1, {0, 1}, 1000), "periodic");
+  EXPECT_EQ(regime_of(*phases, 0.1, {0, 1}, 1000), "quasiperiodic");
+  // Nothing says that this is an angle.
+  EXPECT_EQ(regime_of(*phases, 0, {0, 1}, 1000), "undecided");
+}
+
+TEST(Verdict, LingeringAtASaddleIsNoRest) {
+  const auto saddle = system_of<2>([](auto s, auto k, auto) { return std::array{-s[0], k * s[1]}; });
+  EXPECT_EQ(regime_of(*saddle, 0.01, {1, 1e-12}, 1000), "undecided");
+  EXPECT_EQ(regime_of(*saddle, 0.01, {1, 0}, 1000), "fixed_point");
+  const auto heteroclinic = system_of<3>([](auto s, auto k, auto) {
+    const auto x = s[0] * s[0], y = s[1] * s[1], z = s[2] * s[2];
+    return std::array{s[0] * (1 - x - y / k - k * z), s[1] * (1 - y - z / k - k * x),
+                      s[2] * (1 - z - x / k - k * y)};
+  });
+  EXPECT_EQ(regime_of(*heteroclinic, 2, {0.6, 0.5, 0.1}, 1000), "undecided");
+}
+
+TEST(Verdict, AResonanceIsNoTorus) {
+  const auto driven = system_of<2, true>([](auto s, auto k, auto t) {
+    return std::array{s[1], math::cos(k * t) - s[0]};
+  });
+  EXPECT_EQ(regime_of(*driven, 1, {1, 0}, 1000), "undecided");
+  EXPECT_EQ(regime_of(*driven, std::sqrt(2.0), {1, 0}, 1000), "quasiperiodic");
 }
 
 TEST(Verdict, OfForcedSystems) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -43,6 +44,30 @@ class TypedStudy : public testing::Test {
 
   Workspace folder;
 };
+
+TEST_F(TypedStudy, AShortPulseIsNotSteppedOver) {
+  for (const char* kind : {"orbit", "regime"}) {
+    const CsvRow row = run("x: exp(-((t - 47.3)/k)^2)", "[0]", kind, "t_end: 100", "0.01").at(0);
+    EXPECT_NEAR(row.number("x_end"), 0.01 * std::sqrt(std::numbers::pi), 1e-9);
+  }
+  // From a tiny state, a jump cannot be resolved to that state's own size.
+  const CsvRow box = run("x: heaviside(t - 40)*heaviside(40.1 - t)", "[1e-20]", "orbit", "t_end: 100").at(0);
+  EXPECT_NEAR(box.number("x_end"), 0.1, 1e-8);
+}
+
+TEST_F(TypedStudy, ExponentsIncludeTheJumpsOfARelay) {
+  // A limit cycle, whose return map is linear: each half turn shrinks a deviation by exp(-k t / 2).
+  const CsvRow row = run("x: y, y: sign(y) - x - k*y", "[1, 1]", "regime", "t_end: 2000", "0.2").at(0);
+  EXPECT_EQ(row.text("regime"), "periodic");
+  EXPECT_NEAR(row.number("lyapunov_1"), 0, 1e-3);
+  EXPECT_NEAR(row.number("lyapunov_2"), -0.1, 1e-3);
+  EXPECT_NEAR(row.number("lyapunov_sum"), row.number("divergence"), 1e-5);
+}
+
+TEST_F(TypedStudy, AFastSystemHasRoomForItsEvents) {
+  const CsvRow row = run("x: k*y, y: -k*x", "[1, 0]", "orbit", "t_end: 1e-6, maxima: x", "1e9").at(0);
+  EXPECT_EQ(array_of(row, "maxima").size(), 159);
+}
 
 TEST_F(TypedStudy, TheDynamoMatchesTheReferenceStates) {
   const auto rows = run_dynamo("tests/data/dynamo_values.csv", "orbit", "t_end: 100, tolerance: 1e-13");

@@ -27,6 +27,8 @@ struct Return {
   std::size_t passes = 0;
   /// The least distance at a pass, in units of the orbit's extent.
   double closest = std::numeric_limits<double>::infinity();
+  /// The variables that wind as angles, and were compared modulo 2 pi.
+  std::vector<std::size_t> angles;
 };
 
 /// A summary of an orbit whose size does not grow with the horizon.
@@ -47,6 +49,9 @@ struct OrbitHistory {
   /// The range of a variable over the segments `first` to `last`, both included.
   double lowest(std::size_t variable, std::size_t first, std::size_t last) const;
   double highest(std::size_t variable, std::size_t first, std::size_t last) const;
+  double range(std::size_t variable, std::size_t first, std::size_t last) const {
+    return highest(variable, first, last) - lowest(variable, first, last);
+  }
   /// The widest range of any variable over those segments.
   double extent(std::size_t first, std::size_t last) const;
 };

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 
 #include "dynasweep/core/schema.hpp"
 #include "dynasweep/core/stop.hpp"
+#include "dynasweep/dynamics/system.hpp"
 
 namespace dynasweep {
 
@@ -17,6 +19,17 @@ struct IntegrationOptions {
   std::size_t max_steps = 10'000'000;
   const StopFlag* stop = &never_stop;
 };
+
+/// The absolute part of the tolerance is in full force for a variable that has once been this large. Below,
+/// it shrinks in proportion, so that an orbit in tiny units is followed as well as any other.
+inline constexpr double ordinary_size = 0.01;
+
+/// How many steps `t_end` takes at least: a step's error estimate cannot see a pulse between its stages.
+inline double fewest_steps(const SystemInfo& system) { return system.pulsed ? 1e4 : 0; }
+
+inline double longest_step(const SystemInfo& system, const IntegrationOptions& options) {
+  return system.pulsed ? options.t_end / fewest_steps(system) : std::numeric_limits<double>::infinity();
+}
 
 enum class Outcome { reached_end, escaped, non_finite, step_limit };
 

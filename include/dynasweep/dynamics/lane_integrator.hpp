@@ -18,6 +18,8 @@ struct Lanes {
 
   /// The system's arguments at the current state, unscaled.
   LaneInput input() const;
+  /// The slopes that the lane's orbit would have at another state and time.
+  Numbers slopes_at(std::size_t lane, std::span<const double> state, double at) const;
 
   const System& system;
   std::size_t packs;
@@ -34,6 +36,8 @@ struct Lanes {
   /// Of the state alone.
   LaneTable previous_values;
   LaneTable previous_slopes;
+  /// What the last step was allowed in each variable.
+  LaneTable allowed_errors;
   /// The observer's own numbers. They follow an orbit that is moved to another lane.
   LaneTable notes;
   std::vector<Pack> ones;

@@ -15,6 +15,10 @@ namespace dynasweep {
 /// `count` times from 0 to `t_end`, both included. A single one is `t_end`.
 std::vector<double> even_times(double t_end, std::size_t count);
 
+/// Rows of a time and its state, for as many states as there are.
+std::vector<double> rows_with_times(std::span<const double> times, std::span<const double> states,
+                                    std::size_t dimension);
+
 /// Records orbits at given increasing times, as part of an observer.
 class Sampler {
  public:

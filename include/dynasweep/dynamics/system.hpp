@@ -33,10 +33,16 @@ struct SystemInfo {
   Numbers initial;
   /// Whether the equations contain the time.
   bool forced = false;
+  /// Whether the force may come in short pulses, which give no warning to a long step.
+  bool pulsed = false;
+  /// Whether the slopes may jump as the state crosses a surface.
+  bool jumps = false;
   Horizons horizons;
   double escape_radius = 1e6;
   /// A generous guess at how often a variable peaks or crosses a plane. It sizes arrays and orders tasks.
   double events_per_time = 10;
+  /// False where that guess was made without knowing the equations.
+  bool time_scale_known = true;
 };
 
 /// The arguments of a system for several packs of lanes, laid out pack after pack.

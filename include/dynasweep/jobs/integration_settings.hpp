@@ -23,6 +23,9 @@ Demand integration_demand(const System& system, const Settings& settings, std::s
 /// The same settings with `t_end` at most `horizon`, and `transient` and `t_max` shortened in proportion.
 Settings shortened(Settings settings, double horizon);
 
+/// An array's columns: `t`, and then the variables with each suffix in turn.
+Words time_and(const Words& variables, std::initializer_list<const char*> suffixes = {""});
+
 /// Adds a column such as `x_end` for each variable.
 void add_variable_columns(std::vector<ColumnSpec>& columns, const Subject& subject, const std::string& suffix,
                           const std::string& help);
