@@ -33,7 +33,7 @@ function(dynasweep_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;USES;PUBLIC;PRIVATE")
   list(TRANSFORM module_USES PREPEND dynasweep_)
   add_library(dynasweep_${name} STATIC ${module_SOURCES})
-  set_target_properties(dynasweep_${name} PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(dynasweep_${name} PROPERTIES EXPORT_NAME ${name} OPTIMIZE_DEPENDENCIES ON)
   target_link_libraries(dynasweep_${name}
     PUBLIC dynasweep_options ${module_USES} ${module_PUBLIC} PRIVATE ${module_PRIVATE})
   dynasweep_warnings(dynasweep_${name})
