@@ -77,9 +77,9 @@ class Crossing {
 Mask may_have_jumped(const Lanes& lanes, std::size_t pack) {
   const Pack step = *lanes.taken[pack];
   Pack effect{};
-  for (std::size_t i = 0; i < lanes.allowed_errors.width(); ++i) {
+  for (std::size_t i = 0; i < lanes.system.dimension(); ++i) {
     effect = math::max(effect, step * math::abs(lanes.slopes[pack][i] - lanes.previous_slopes[pack][i]) /
-                                   lanes.allowed_errors[pack][i]);
+                                   lanes.allowed_error(pack, i));
   }
   return (effect > 0) & (effect < 1e3);
 }

@@ -47,7 +47,7 @@ class RestWatch {
     const Pack* values = lanes.values[pack];
     Mask moved{};
     for (std::size_t i = 0; i < dimension_; ++i)
-      moved |= math::abs(values[i] - notes[place_ + i]) > jitter * lanes.allowed_errors[pack][i];
+      moved |= math::abs(values[i] - notes[place_ + i]) > jitter * lanes.allowed_error(pack, i);
     moved &= *lanes.taken[pack] > 0;
     for (std::size_t i = 0; i < dimension_; ++i) notes[place_ + i] = moved ? values[i] : notes[place_ + i];
     notes[since_] = moved ? *lanes.time[pack] : notes[since_];

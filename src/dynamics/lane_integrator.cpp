@@ -19,7 +19,16 @@ constexpr double tangent_tolerance = 1e-7;
 constexpr double escape_margin = 1e-7;
 
 /// A lane's step control.
-enum Control : std::size_t { stop_time, proposal, attempts, distance, farthest, running, control_count };
+enum Control : std::size_t {
+  stop_time,
+  proposal,
+  attempts,
+  distance,
+  farthest,
+  least_peak,
+  running,
+  control_count
+};
 
 class LaneIntegrator {
  public:
@@ -39,7 +48,9 @@ class LaneIntegrator {
         trial_(lanes_.values),
         error_(lanes_.values),
         peaks_(lanes_.packs, dimension_),
-        constants_(system.constant_count()) {}
+        constants_(system.constant_count()) {
+    lanes_.tolerance = options.tolerance;
+  }
 
   void run() {
     for (std::size_t lane = 0; lane < lanes_.packs * pack_width; ++lane) {
@@ -74,14 +85,12 @@ class LaneIntegrator {
       lanes_.orbits[lane] = next_point_++;
       load(lane, point);
       double norm = 0;
-      for (std::size_t i = 0; i < dimension_; ++i) {
-        peaks_.set(lane, i, std::abs(point.initial[i]));
-        norm = std::max(norm, std::abs(point.initial[i]));
-      }
+      for (const double value : point.initial) norm = std::max(norm, std::abs(value));
+      for (std::size_t i = 0; i < dimension_; ++i) peaks_.set(lane, i, 0);
       const double stop = observer_.begin(lanes_, lane);
       if (norm <= options_.escape_radius) {
         control_.write(lane, std::array<double, control_count>{stop, std::min(first_step, longest_step_), 0,
-                                                               norm, norm, 1});
+                                                               norm, 0, 0, 1});
         ++running_count_;
         return;
       }
@@ -95,6 +104,8 @@ class LaneIntegrator {
       *step_[pack] = control[running] > 0
                          ? math::min(control[proposal], control[stop_time] - *lanes_.time[pack])
                          : Pack{};
+      // Most orbits soon have no small variable left, and then their units stay 1.
+      if (lane_bits((control[least_peak] < ordinary_size) & (control[running] > 0)) != 0) update_units(pack);
     }
     LaneInput start = lanes_.input();
     start.scale = step_[0];
@@ -102,16 +113,20 @@ class LaneIntegrator {
     for (std::size_t pack = 0; pack < lanes_.packs; ++pack) judge_step(pack);
   }
 
-  void set_allowed_errors(std::size_t pack) {
-    const Pack size = control_[pack][farthest];
+  /// Shrinks the absolute part of the tolerance for the variables that have always been small.
+  void update_units(std::size_t pack) {
+    Pack* control = control_[pack];
+    const Pack size = control[farthest] = math::max(control[farthest], control[distance]);
     // An orbit at the origin has no size yet, and the time is too coarse to take a tiny one exactly over a
     // jump.
     const Mask absolute = (size < 1e-280) | (*step_[pack] < 1e-12 * *lanes_.time[pack]);
     // A variable that holds only the rounding errors of the others must not set the step.
     const Pack least_unit = absolute ? broadcast(1) : size * (1e-15 / options_.tolerance);
+    control[least_peak] = broadcast(ordinary_size);
     for (std::size_t i = 0; i < dimension_; ++i) {
-      const Pack unit = math::min(math::max(peaks_[pack][i] * (1 / ordinary_size), least_unit), broadcast(1));
-      lanes_.allowed_errors[pack][i] = options_.tolerance * (unit + math::abs(trial_[pack][i]));
+      const Pack peak = peaks_[pack][i] = math::max(peaks_[pack][i], math::abs(lanes_.values[pack][i]));
+      control[least_peak] = math::min(control[least_peak], peak);
+      lanes_.units[pack][i] = math::min(math::max(peak * (1 / ordinary_size), least_unit), broadcast(1));
     }
   }
 
@@ -119,17 +134,18 @@ class LaneIntegrator {
   Pack error_ratio(std::size_t pack) const {
     const Pack* trial = trial_[pack];
     const Pack* error = error_[pack];
+    const Pack* units = lanes_.units[pack];
     Pack state_error{}, tangent_error{}, poison{};
     for (std::size_t i = 0; i < dimension_; ++i) {
-      state_error = math::max(state_error, math::abs(error[i]) / lanes_.allowed_errors[pack][i]);
+      state_error = math::max(state_error, math::abs(error[i]) / (units[i] + math::abs(trial[i])));
       poison += trial[i];
     }
     for (std::size_t i = dimension_; i < error_.width(); ++i) {
       tangent_error = math::max(tangent_error, math::abs(error[i]));
       poison += trial[i];
     }
-    const Pack ratio =
-        math::max(state_error, tangent_error * (1 / std::max(options_.tolerance, tangent_tolerance)));
+    const Pack ratio = math::max(state_error * (1 / options_.tolerance),
+                                 tangent_error * (1 / std::max(options_.tolerance, tangent_tolerance)));
     return poison * 0 == 0 ? ratio : broadcast(std::numeric_limits<double>::infinity());
   }
 
@@ -138,7 +154,7 @@ class LaneIntegrator {
     Pack* control = control_[pack];
     const Pack step = *step_[pack];
     const Pack time = *lanes_.time[pack];
-    set_allowed_errors(pack);
+
     const Pack ratio = error_ratio(pack);
     Pack norm{};
     for (std::size_t i = 0; i < dimension_; ++i) norm = math::max(norm, math::abs(trial_[pack][i]));
@@ -161,7 +177,6 @@ class LaneIntegrator {
     control[proposal] = math::min(next, broadcast(longest_step_));
     control[attempts] += 1;
     control[distance] = accepted ? norm : control[distance];
-    control[farthest] = math::max(control[farthest], control[distance]);
 
     *lanes_.taken[pack] = accepted ? step : Pack{};
     *lanes_.previous_time[pack] = time;
@@ -174,8 +189,6 @@ class LaneIntegrator {
     const Pack* trial = trial_[pack];
     for (std::size_t i = 0, width = trial_.width(); i < width; ++i)
       values[i] = accepted ? trial[i] : values[i];
-    for (std::size_t i = 0; i < dimension_; ++i)
-      peaks_[pack][i] = math::max(peaks_[pack][i], math::abs(values[i]));
   }
 
   void serve_stopped_lanes() {
@@ -212,7 +225,7 @@ class LaneIntegrator {
   /// At the end of a batch, gathers the orbits that are left into fewer packs.
   void drop_last_pack() {
     const std::array tables{&lanes_.constants, &lanes_.time, &lanes_.values, &lanes_.slopes,
-                            &lanes_.notes,     &control_,    &peaks_};
+                            &lanes_.notes,     &control_,    &peaks_,        &lanes_.units};
     const std::size_t last = --lanes_.packs;
     std::size_t vacant = 0;
     for_each_lane(last, control_[last][running] > 0, [&](std::size_t lane) {
@@ -255,7 +268,7 @@ Lanes::Lanes(const System& equations, std::size_t pack_count, std::size_t tangen
       previous_time(packs, 1),
       previous_values(packs, system.dimension()),
       previous_slopes(previous_values),
-      allowed_errors(previous_values),
+      units(previous_values),
       notes(packs, note_count),
       ones(packs, broadcast(1)) {}
 
@@ -267,6 +280,10 @@ LaneInput Lanes::input() const {
           .constants_stride = constants.width(),
           .time = time[0],
           .scale = ones.data()};
+}
+
+Pack Lanes::allowed_error(std::size_t pack, std::size_t variable) const {
+  return tolerance * (units[pack][variable] + math::abs(values[pack][variable]));
 }
 
 Numbers Lanes::slopes_at(std::size_t lane, std::span<const double> state, double at) const {

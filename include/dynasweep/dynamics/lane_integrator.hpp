@@ -18,6 +18,8 @@ struct Lanes {
 
   /// The system's arguments at the current state, unscaled.
   LaneInput input() const;
+  /// What the last step was allowed.
+  Pack allowed_error(std::size_t pack, std::size_t variable) const;
   /// The slopes that the lane's orbit would have at another state and time.
   Numbers slopes_at(std::size_t lane, std::span<const double> state, double at) const;
 
@@ -36,8 +38,9 @@ struct Lanes {
   /// Of the state alone.
   LaneTable previous_values;
   LaneTable previous_slopes;
-  /// What the last step was allowed in each variable.
-  LaneTable allowed_errors;
+  /// The absolute part of each variable's tolerance, as a share of `tolerance`.
+  LaneTable units;
+  double tolerance = 0;
   /// The observer's own numbers. They follow an orbit that is moved to another lane.
   LaneTable notes;
   std::vector<Pack> ones;
