@@ -45,8 +45,7 @@ template <std::size_t N, class Equations>
 void compare(const char* name, std::array<double, N> start, double t_end, double target,
              Equations equations) {
   const auto system = builtin_system(name);
-  Numbers parameters;
-  for (const Parameter& parameter : system->info().parameters) parameters.push_back(parameter.fallback);
+  const Numbers parameters = system->default_parameters();
   const ReferenceOrbit reference = reference_orbit(*system, {parameters, start}, {&t_end, 1}, {});
   const auto exact = reference.steps.state(reference.requested[0]);
 

@@ -17,8 +17,7 @@ using namespace dynasweep;
 
 Series paper_orbit() {
   const auto dynamo = builtin_system("dynamo");
-  Numbers parameters;
-  for (const Parameter& parameter : dynamo->info().parameters) parameters.push_back(parameter.fallback);
+  const Numbers parameters = dynamo->default_parameters();
   return sample_orbit(*dynamo, {parameters, dynamo->info().initial}, even_times(3000, 17'273),
                       {.t_end = 3000})
       .series;

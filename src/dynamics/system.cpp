@@ -4,6 +4,12 @@
 
 namespace dynasweep {
 
+Numbers System::default_parameters() const {
+  Numbers values;
+  for (const Parameter& parameter : info().parameters) values.push_back(parameter.fallback);
+  return values;
+}
+
 std::vector<Pack> shared_constants(const System& system, std::span<const double> parameters) {
   std::vector<double> constants(system.constant_count());
   system.prepare(parameters, constants);

@@ -247,7 +247,7 @@ TEST(Verdict, UndecidedOrbitsGoOnOnlyUntilTheyAreDecided) {
 
 TEST(Lanes, AnOrbitsBitsDoNotDependOnItsBatch) {
   const auto dynamo = builtin_system("dynamo");
-  const Numbers parameters = test::default_parameters(*dynamo);
+  const Numbers parameters = dynamo->default_parameters();
   std::vector<Numbers> starts;
   // The larger amplitudes escape early, so lanes are refilled and moved.
   for (int i = 0; i < 45; ++i) starts.push_back({0.3 + 0.05 * (i * 7 % 45), 0.9, 0.01, 0.01});

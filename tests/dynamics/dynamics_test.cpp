@@ -40,7 +40,7 @@ TEST(Dynamo, MatchesTheReferenceValues) {
   for (const test::CsvRow& row : rows) {
     const auto system = builtin_system(row.text("system"));
     const Words& variables = system->info().variables;
-    Numbers parameters = test::default_parameters(*system);
+    Numbers parameters = system->default_parameters();
     Numbers start;
     for (std::size_t i = 0; i < 4; ++i) {
       parameters[i] = row.number(system->info().parameters[i].name);
@@ -72,7 +72,7 @@ class EverySystem : public testing::TestWithParam<std::shared_ptr<const System>>
 
   const System& system = *GetParam();
   std::size_t n = system.dimension();
-  Numbers parameters = test::default_parameters(system);
+  Numbers parameters = system.default_parameters();
   Numbers state;
 };
 

@@ -40,7 +40,7 @@ LennFit solve(const KnownOrbit& orbit, LennOptions options) {
   const auto system = builtin_system(orbit.system);
   Random random({1, 2});
   options.t_end = orbit.t_end;
-  return solve_lenn(*system, {test::default_parameters(*system), orbit.initial}, options, random);
+  return solve_lenn(*system, {system->default_parameters(), orbit.initial}, options, random);
 }
 
 double end_error(const KnownOrbit& orbit, const LennOptions& options) {
@@ -176,8 +176,8 @@ INSTANTIATE_TEST_SUITE_P(, RandomWindow,
 TEST(Reference, BeatsDoublePrecisionOnChaoticOrbits) {
   for (const auto& [orbit, limit] : {std::pair{lorenz_orbit, 1e-11}, std::pair{dynamo_orbit, 1e-14}}) {
     const auto system = builtin_system(orbit.system);
-    const ReferenceOrbit reference = reference_orbit(
-        *system, {test::default_parameters(*system), orbit.initial}, Numbers{0, orbit.t_end}, {});
+    const ReferenceOrbit reference =
+        reference_orbit(*system, {system->default_parameters(), orbit.initial}, Numbers{0, orbit.t_end}, {});
     ASSERT_EQ(reference.outcome, Outcome::reached_end);
     EXPECT_LT(distance(reference.steps.state(reference.requested[1]), orbit.end), limit) << orbit.system;
   }

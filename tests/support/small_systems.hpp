@@ -22,10 +22,4 @@ std::shared_ptr<const System> system_of(Slopes /*slopes*/) {
   return make_system<LambdaEquations<N, Slopes, Forced>>();
 }
 
-inline Numbers default_parameters(const System& system) {
-  Numbers values;
-  for (const Parameter& parameter : system.info().parameters) values.push_back(parameter.fallback);
-  return values;
-}
-
 }  // namespace dynasweep::test

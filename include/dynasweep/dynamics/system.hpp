@@ -69,6 +69,7 @@ class System {
 
   virtual const SystemInfo& info() const = 0;
   std::size_t dimension() const { return info().variables.size(); }
+  Numbers default_parameters() const;
 
   virtual std::size_t constant_count() const = 0;
   /// Computes, once for an orbit, the terms that depend on the parameters alone.
