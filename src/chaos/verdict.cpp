@@ -69,8 +69,7 @@ class Judge {
   bool is_quasiperiodic() const {
     if (!has_room_for_two_frequencies() && !forced_ && later_.angles.size() < 2) return false;
     if (passes() < 6 || is_spreading()) return false;
-    if (conservative())
-      return history_.megno < 2.5 && total_growth(end) - shear_allowance() < 5 && range_drift() < 0.25;
+    if (conservative()) return history_.megno < 2.5 && grows_at_most_linearly() && range_drift() < 0.25;
     const bool neutral = std::abs(growth(half, end)) < wobble && range_drift() < 0.05;
     // On a torus the closest of n returns misses by about 1 / n. Much closer, the orbit is nearing a cycle.
     const double miss = later_.closest * static_cast<double>(later_.passes);
@@ -93,6 +92,17 @@ class Judge {
   double total_growth(std::size_t mark) const { return history_.segments[mark].growth[0]; }
   double growth(std::size_t from, std::size_t to, std::size_t tangent = 0) const {
     return history_.segments[to].growth[tangent] - history_.segments[from].growth[tangent];
+  }
+
+  /// Chaos that is only starting to show makes the tangent outgrow the time between the first quarter and the
+  /// end. The greatest of several marks smooths over its wobble.
+  bool grows_at_most_linearly() const {
+    constexpr std::size_t quarter = end / 4;
+    double early = total_growth(0);
+    for (std::size_t mark = 1; mark <= quarter; ++mark) early = std::max(early, total_growth(mark));
+    const double late = std::max({total_growth(end - 2), total_growth(end - 1), total_growth(end)});
+    const double linear = std::log(history_.segments[end].t_stop / history_.segments[quarter].t_stop);
+    return late - early < linear + 0.8 && total_growth(end) - shear_allowance() < 5;
   }
 
   /// On a torus the tangent grows in proportion to the turns made, of which the passes saw about half.
