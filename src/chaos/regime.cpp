@@ -29,7 +29,8 @@ void merge_pairs(std::vector<Segment>& segments) {
 
 class RegimeObserver final : public OrbitObserver {
  public:
-  RegimeObserver(const System& system, const RegimeOptions& options, const std::function<void(std::size_t, const RegimeResult&)>& deliver)
+  RegimeObserver(const System& system, const RegimeOptions& options,
+                 const std::function<void(std::size_t, const RegimeResult&)>& deliver)
       : options_(options),
         deliver_(deliver),
         meter_(system, options.exponents),
@@ -59,13 +60,15 @@ class RegimeObserver final : public OrbitObserver {
     Progress& orbit = orbits_.at(lanes.orbits[lane]);
     OrbitHistory& history = orbit.history;
     meter_.close_segment(lanes, lane, history.segments.emplace_back());
-    if (outcome != Outcome::reached_end) return finish(lanes, lane, outcome, outcome == Outcome::escaped ? Regime::escaped : Regime::undecided);
+    if (outcome != Outcome::reached_end)
+      return finish(lanes, lane, outcome, outcome == Outcome::escaped ? Regime::escaped : Regime::undecided);
     if (history.segments.size() == 1) meter_.restart_averages(lanes, lane);
     if (history.segments.size() > segment_count) {
       history.returns.push_back(watch_.result(lanes, lane));
       meter_.read_averages(lanes, lane, history);
       const Regime regime = judge_regime(history, lanes.system.info().forced, options_.integration.tolerance);
-      if (regime != Regime::undecided || orbit.horizon >= options_.t_max) return finish(lanes, lane, outcome, regime);
+      if (regime != Regime::undecided || orbit.horizon >= options_.t_max)
+        return finish(lanes, lane, outcome, regime);
       orbit.horizon = next_horizon(history);
       merge_pairs(history.segments);
       history.returns.clear();

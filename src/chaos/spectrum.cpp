@@ -30,8 +30,10 @@ Exponent exponent_of(const OrbitHistory& history, std::size_t tangent) {
 std::vector<Exponent> lyapunov_spectrum(const OrbitHistory& history) {
   if (history.span() <= 0) return {};
   std::vector<Exponent> spectrum(history.segments.back().growth.size());
-  for (std::size_t tangent = 0; tangent < spectrum.size(); ++tangent) spectrum[tangent] = exponent_of(history, tangent);
-  std::sort(spectrum.begin(), spectrum.end(), [](const Exponent& a, const Exponent& b) { return a.value > b.value; });
+  for (std::size_t tangent = 0; tangent < spectrum.size(); ++tangent)
+    spectrum[tangent] = exponent_of(history, tangent);
+  std::sort(spectrum.begin(), spectrum.end(),
+            [](const Exponent& a, const Exponent& b) { return a.value > b.value; });
   return spectrum;
 }
 

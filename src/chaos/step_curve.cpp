@@ -15,7 +15,8 @@ using Row = std::array<double, degree + 1>;
 /// Chebyshev-Lobatto points, on which interpolation is well conditioned.
 const Row fractions = [] {
   Row places;
-  for (std::size_t k = 0; k <= degree; ++k) places[k] = (1 - std::cos(std::numbers::pi * static_cast<double>(k) / degree)) / 2;
+  for (std::size_t k = 0; k <= degree; ++k)
+    places[k] = (1 - std::cos(std::numbers::pi * static_cast<double>(k) / degree)) / 2;
   return places;
 }();
 
@@ -61,7 +62,8 @@ double Bezier::operator()(double place) const {
 Bezier Bezier::derivative() const {
   Bezier result;
   result.size_ = size_ - 1;
-  for (std::size_t i = 0; i < result.size_; ++i) result.controls_[i] = static_cast<double>(result.size_) * (controls_[i + 1] - controls_[i]);
+  for (std::size_t i = 0; i < result.size_; ++i)
+    result.controls_[i] = static_cast<double>(result.size_) * (controls_[i + 1] - controls_[i]);
   return result;
 }
 
@@ -74,7 +76,8 @@ Bezier Bezier::operator-(double level) const {
 std::array<Bezier, 2> Bezier::halves() const {
   Bezier left = *this, right = *this;
   for (std::size_t level = 1; level < size_; ++level) {
-    for (std::size_t i = 0; i + level < size_; ++i) right.controls_[i] = (right.controls_[i] + right.controls_[i + 1]) / 2;
+    for (std::size_t i = 0; i + level < size_; ++i)
+      right.controls_[i] = (right.controls_[i] + right.controls_[i + 1]) / 2;
     left.controls_[level] = right.controls_[0];
   }
   return {left, right};
@@ -97,7 +100,8 @@ void Bezier::find_roots(double from, double width, std::vector<Root>& roots) con
   } else if (changes % 2 == 1) {
     std::uintmax_t evaluations = 60;
     const auto narrow = [](double low, double high) { return high - low <= resolution; };
-    const auto [low, high] = boost::math::tools::toms748_solve(std::cref(*this), 0.0, 1.0, controls_[0], controls_[size_ - 1], narrow, evaluations);
+    const auto [low, high] = boost::math::tools::toms748_solve(std::cref(*this), 0.0, 1.0, controls_[0],
+                                                               controls_[size_ - 1], narrow, evaluations);
     roots.push_back({from + width * (low + high) / 2, controls_[0] < 0});
   }
 }
@@ -118,7 +122,8 @@ void StepCurve::fit(const Lanes& lanes, std::size_t lane) {
   lanes.values.read(lane, std::span(states_).last(dimension));
   lanes.previous_slopes.read(lane, first_slopes_);
   lanes.slopes.read(lane, last_slopes_);
-  for (std::size_t k = 1; k < degree; ++k) side_steps_.request(lanes, lane, fractions[k] * length_, &states_[k * dimension]);
+  for (std::size_t k = 1; k < degree; ++k)
+    side_steps_.request(lanes, lane, fractions[k] * length_, &states_[k * dimension]);
   side_steps_.flush();
 
   for (std::size_t i = 0; i < dimension; ++i) {
