@@ -3,6 +3,7 @@
 
 #include "dynasweep/chaos/trace.hpp"
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/words.hpp"
 #include "dynasweep/dynamics/sampling.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
 #include "kinds.hpp"
@@ -11,10 +12,6 @@ namespace dynasweep {
 namespace {
 
 const Words directions{"rising", "falling", "both"};
-
-std::size_t index_in(const Words& words, const std::string& word) {
-  return static_cast<std::size_t>(std::find(words.begin(), words.end(), word) - words.begin());
-}
 
 /// Even times from the end of the transient to `t_end`.
 std::vector<double> sample_times(const Settings& settings) {
@@ -129,11 +126,11 @@ class OrbitJob final : public Job {
     TraceOptions options{
         .integration = integration_options(batch), .times = times, .transient = settings.real("transient")};
     if (settings.has("section.variable")) {
-      options.section = {index_in(variables, settings.word("section.variable")),
+      options.section = {index_of(variables, settings.word("section.variable")),
                          settings.real("section.value"),
-                         static_cast<Direction>(index_in(directions, settings.word("section.direction")))};
+                         static_cast<Direction>(index_of(directions, settings.word("section.direction")))};
     }
-    if (settings.has("maxima")) options.maxima = index_in(variables, settings.word("maxima"));
+    if (settings.has("maxima")) options.maxima = index_of(variables, settings.word("maxima"));
     if (settings.has("max_events")) options.most_events = settings.count("max_events");
 
     const std::size_t t_reached = records.column("t_reached");

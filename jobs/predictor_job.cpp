@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/words.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
 #include "dynasweep/nets/stored_model.hpp"
 #include "dynasweep/nets/training_orbit.hpp"
@@ -260,8 +261,7 @@ Status PredictorJob::learn(const Series& series, const Batch& batch, std::size_t
                            Records& records) const {
   const Window window = window_of(batch.settings, [&](const std::string& name) {
     const Words names = parameter_names(batch.subject);
-    return batch.points[row]
-        .parameters[static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin())];
+    return batch.points[row].parameters[index_of(names, name)];
   });
   records.set(row, "samples_used", static_cast<double>(series.size()));
   records.set(row, "time_step",

@@ -9,6 +9,7 @@
 
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
 
 namespace dynasweep {
 namespace {
@@ -191,7 +192,7 @@ std::vector<Truth> compare_labels(const Step& step, const Words& labels) {
   if (!is_equality && !(number && has_numbers)) {
     throw InputError(fmt::format("--where: '{}' holds labels, which only == and != compare", step.column));
   }
-  if (!(number && has_numbers) && std::ranges::find(labels, step.value) == labels.end()) {
+  if (!(number && has_numbers) && !contains(labels, step.value)) {
     throw UnknownColumn(fmt::format("--where: '{}' is never '{}'{}", step.column, step.value,
                                     suggestion(step.value, labels)));
   }

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/words.hpp"
 
 namespace dynasweep {
 namespace {
@@ -77,8 +78,7 @@ void unite(std::vector<Spec>& all, const std::vector<Spec>& more) {
 }
 
 bool is_kept(const StudyJob& job, const ArraySpec& array) {
-  return job.keep ? std::find(job.keep->begin(), job.keep->end(), array.name) != job.keep->end()
-                  : array.kept_by_default;
+  return job.keep ? contains(*job.keep, array.name) : array.kept_by_default;
 }
 
 /// Every array of the job, with the room that one variant needs in it.
