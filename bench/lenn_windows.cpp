@@ -13,7 +13,7 @@
 #include "dynasweep/dynamics/systems.hpp"
 #include "dynasweep/dynamics/systems/classics.hpp"
 #include "dynasweep/dynamics/systems/dynamo.hpp"
-#include "dynasweep/nets/lenn_solver.hpp"
+#include "dynasweep/nets/lenn/solver.hpp"
 #include "timing.hpp"
 
 namespace {
@@ -68,11 +68,11 @@ void compare(const char* name, std::array<double, N> start, double t_end, double
   for (const Words& chain : {Words{"lm"}, Words{"firefly", "archimedes"}}) {
     const Solver networks = [&](double tolerance) {
       Random random(TaskId{});
-      const LennOptions options{.t_end = t_end,
-                                .chain = chain_of(chain),
-                                .search = {.evaluations = 60'000},
-                                .tolerance = tolerance};
-      return solve_lenn(*system, {parameters, start}, options, random).solution.states_at({&t_end, 1});
+      const nets::LennOptions options{.t_end = t_end,
+                                      .chain = optim::chain_of(chain),
+                                      .search = {.evaluations = 60'000},
+                                      .tolerance = tolerance};
+      return nets::solve_lenn(*system, {parameters, start}, options, random).solution.states_at({&t_end, 1});
     };
     print("LENN " + format_value(chain), time_to_reach(networks, exact, target));
   }

@@ -5,9 +5,11 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
-#include "dynasweep/nets/stored_model.hpp"
+#include "dynasweep/jobs/predictor_job.hpp"
+#include "dynasweep/nets/ffnn/stored_network.hpp"
+#include "dynasweep/nets/ffnn/training.hpp"
+#include "dynasweep/nets/predictor/regression.hpp"
 #include "kinds.hpp"
-#include "predictor_job.hpp"
 
 namespace dynasweep {
 namespace {
@@ -33,7 +35,7 @@ struct Ingredient {
 
 std::vector<Ingredient> ingredients() {
   using enum SettingType;
-  const TrainingOptions tuned;
+  const nets::TrainingOptions tuned;
   const auto number = [](std::size_t count) { return static_cast<double>(count); };
   return {
       {{"epochs", integer, "the most Levenberg-Marquardt steps", {}, {1, 1e5}}, number(tuned.epochs), 500.0},
@@ -61,7 +63,7 @@ std::vector<Ingredient> ingredients() {
       {{"solver",
         word,
         fmt::format("of each step; auto is cholesky up to {} weights, and conjugate gradients beyond",
-                    most_weights_to_factorise),
+                    nets::most_weights_to_factorise),
         {},
         {},
         {"auto", "cholesky", "cg"}},
@@ -94,30 +96,30 @@ class FfnnJob final : public PredictorJob {
   }
 
  private:
-  static Architecture architecture_of(Shape shape, const Settings& settings) {
-    const Activation activation = settings.is("activation", "tanh")       ? Activation::tanh
-                                  : settings.is("activation", "logistic") ? Activation::logistic
-                                                                          : Activation::relu;
+  static nets::Architecture architecture_of(Shape shape, const Settings& settings) {
+    const nets::Activation activation = settings.is("activation", "tanh")       ? nets::Activation::tanh
+                                        : settings.is("activation", "logistic") ? nets::Activation::logistic
+                                                                                : nets::Activation::relu;
     return {shape.inputs, settings.counts("hidden"), shape.outputs, activation};
   }
 
-  static TrainingOptions options_of(const Settings& settings) {
-    TrainingOptions options{.epochs = settings.count("epochs"),
-                            .patience = settings.count("patience"),
-                            .min_improvement = settings.real("min_improvement"),
-                            .initialisation = settings.is("initialisation", "small")
-                                                  ? Initialisation::small
-                                                  : Initialisation::nguyen_widrow,
-                            .geodesic_acceleration = settings.is("acceleration", "geodesic"),
-                            .damping = number_of(settings, "damping"),
-                            .damping_decrease = settings.real("damping_decrease"),
-                            .damping_increase = settings.real("damping_increase"),
-                            .weight_decay = settings.real("weight_decay")};
+  static nets::TrainingOptions options_of(const Settings& settings) {
+    nets::TrainingOptions options{.epochs = settings.count("epochs"),
+                                  .patience = settings.count("patience"),
+                                  .min_improvement = settings.real("min_improvement"),
+                                  .initialisation = settings.is("initialisation", "small")
+                                                        ? nets::Initialisation::small
+                                                        : nets::Initialisation::nguyen_widrow,
+                                  .geodesic_acceleration = settings.is("acceleration", "geodesic"),
+                                  .damping = number_of(settings, "damping"),
+                                  .damping_decrease = settings.real("damping_decrease"),
+                                  .damping_increase = settings.real("damping_increase"),
+                                  .weight_decay = settings.real("weight_decay")};
     if (settings.is("jacobian_rows", "all"))
       options.steering_examples = std::numeric_limits<std::size_t>::max();
     if (number_of(settings, "jacobian_rows")) options.steering_examples = settings.count("jacobian_rows");
-    if (settings.is("solver", "cholesky")) options.solver = Solver::cholesky;
-    if (settings.is("solver", "cg")) options.solver = Solver::conjugate_gradient;
+    if (settings.is("solver", "cholesky")) options.solver = nets::Solver::cholesky;
+    if (settings.is("solver", "cg")) options.solver = nets::Solver::conjugate_gradient;
     return options;
   }
 
@@ -158,7 +160,7 @@ class FfnnJob final : public PredictorJob {
           "hidden",
           fmt::format("a network has from 1 to the limit of {} hidden layers, not {}", most_layers, layers));
     }
-    const Architecture architecture = architecture_of(shape, settings);
+    const nets::Architecture architecture = architecture_of(shape, settings);
     const bool cholesky = settings.is("solver", "cholesky");
     const std::size_t limit = cholesky ? most_cholesky_weights : most_weights;
     if (architecture.weight_count() > limit) {
@@ -170,9 +172,9 @@ class FfnnJob final : public PredictorJob {
   }
 
   Outputs model_outputs(const Subject& /*subject*/, Shape shape, const Settings& settings) const override {
-    const Architecture architecture = architecture_of(shape, settings);
+    const nets::Architecture architecture = architecture_of(shape, settings);
     Outputs outputs{.columns = {{"best_epoch", ColumnType::integer, "the epoch whose weights were kept"}},
-                    .arrays = {ffnn_weights_spec(architecture),
+                    .arrays = {nets::ffnn_weights_spec(architecture),
                                {"history",
                                 "the errors at the start and after each epoch",
                                 {"epoch", "train_mse", "val_mse", "test_mse"},
@@ -182,8 +184,8 @@ class FfnnJob final : public PredictorJob {
     return outputs;
   }
 
-  Effort effort(Shape shape, const Settings& settings, std::size_t examples) const override {
-    return training_effort(architecture_of(shape, settings), examples, options_of(settings));
+  nets::Effort effort(Shape shape, const Settings& settings, std::size_t examples) const override {
+    return nets::training_effort(architecture_of(shape, settings), examples, options_of(settings));
   }
 
   void shrink(Settings& settings) const override {
@@ -195,24 +197,30 @@ class FfnnJob final : public PredictorJob {
     settings.set("hidden", hidden);
   }
 
-  InputScaling input_scaling() const override { return InputScaling::standard; }
+  nets::InputScaling input_scaling() const override { return nets::InputScaling::standard; }
 
-  Fitted fit(const Dataset& data, const Batch& batch, std::size_t row, Records& records) const override {
-    TrainingOptions options = options_of(batch.settings);
+  Fitted fit(const nets::Dataset& data, const Batch& batch, std::size_t row,
+             Records& records) const override {
+    nets::TrainingOptions options = options_of(batch.settings);
     options.keep_history = records.keeps("history");
     options.stop = &batch.stop;
     Random random(batch.ids[row]);
-    Training training = train_ffnn(
+    nets::Training training = nets::train_ffnn(
         architecture_of({data.encoding().inputs(), data.variables()}, batch.settings), data, random, options);
     records.set(row, "best_epoch", static_cast<double>(training.best_epoch));
-    records.store(row, "weights", weight_rows(training.network));
+    records.store(row, "weights", nets::weight_rows(training.network));
     records.store(row, "history", std::move(training.history));
-    return {std::make_unique<Ffnn>(std::move(training.network)), training.epochs_run, training.stop};
+    return {nets::regression_predictor(std::make_unique<nets::Ffnn>(std::move(training.network)),
+                                       data.encoding()),
+            training.epochs_run, training.stop};
   }
 
-  std::unique_ptr<Regressor> read_model(const Array& weights, Shape shape,
-                                        const Settings& settings) const override {
-    return std::make_unique<Ffnn>(read_ffnn(weights, architecture_of(shape, settings)));
+  std::unique_ptr<nets::Predictor> read_model(const Array& weights, const nets::Encoding& encoding,
+                                              const StoredTask& task) const override {
+    const nets::Architecture architecture =
+        architecture_of({encoding.inputs(), encoding.variables()}, task.settings);
+    return nets::regression_predictor(std::make_unique<nets::Ffnn>(nets::read_ffnn(weights, architecture)),
+                                      encoding);
   }
 };
 

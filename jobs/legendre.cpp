@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
-#include "dynasweep/nets/stored_model.hpp"
+#include "dynasweep/jobs/predictor_job.hpp"
+#include "dynasweep/nets/legendre/stored_expansion.hpp"
+#include "dynasweep/nets/predictor/regression.hpp"
 #include "kinds.hpp"
-#include "predictor_job.hpp"
 
 namespace dynasweep {
 namespace {
@@ -25,7 +26,7 @@ class LegendreJob final : public PredictorJob {
 
  private:
   static double terms_of(Shape shape, const Settings& settings) {
-    return Expansion::term_count(shape.inputs, settings.count("degree"));
+    return nets::Expansion::term_count(shape.inputs, settings.count("degree"));
   }
 
   std::vector<SettingSpec> model_settings(const Subject& /*subject*/) const override {
@@ -47,7 +48,7 @@ class LegendreJob final : public PredictorJob {
 
   void resolve_model(const Subject& /*subject*/, Shape shape, Settings& settings) const override {
     std::size_t degree = usual_degree;
-    while (degree > 1 && Expansion::term_count(shape.inputs, degree) > usual_terms) --degree;
+    while (degree > 1 && nets::Expansion::term_count(shape.inputs, degree) > usual_terms) --degree;
     settings.set_default("degree", static_cast<double>(degree));
     if (terms_of(shape, settings) > most_terms) {
       throw SettingError("degree", fmt::format("degree {} in {} inputs gives {} terms, and the limit is {}",
@@ -58,35 +59,40 @@ class LegendreJob final : public PredictorJob {
 
   Outputs model_outputs(const Subject& subject, Shape shape, const Settings& settings) const override {
     const double terms = terms_of(shape, settings);
-    Outputs outputs{.columns = {{"ridge_used", ColumnType::real, "the ridge of the model that was kept"}},
-                    .arrays = {expansion_weights_spec(subject.variables(), static_cast<std::size_t>(terms))}};
+    Outputs outputs{
+        .columns = {{"ridge_used", ColumnType::real, "the ridge of the model that was kept"}},
+        .arrays = {nets::expansion_weights_spec(subject.variables(), static_cast<std::size_t>(terms))}};
     outputs.descriptions.set("architecture", fmt::format("degree {}", settings.count("degree")));
     outputs.descriptions.set("weights", terms * static_cast<double>(shape.outputs));
     return outputs;
   }
 
-  Effort effort(Shape shape, const Settings& settings, std::size_t examples) const override {
-    return expansion_effort(terms_of(shape, settings), shape.outputs, examples, settings.is("ridge", "auto"));
+  nets::Effort effort(Shape shape, const Settings& settings, std::size_t examples) const override {
+    return nets::expansion_effort(terms_of(shape, settings), shape.outputs, examples,
+                                  settings.is("ridge", "auto"));
   }
 
   void shrink(Settings& settings) const override {
     settings.set("degree", std::max(1.0, settings.real("degree") - 1));
   }
 
-  InputScaling input_scaling() const override { return InputScaling::range; }
+  nets::InputScaling input_scaling() const override { return nets::InputScaling::range; }
 
-  Fitted fit(const Dataset& data, const Batch& batch, std::size_t row, Records& records) const override {
-    ExpansionFit best =
-        fit_expansion(data, batch.settings.count("degree"), number_of(batch.settings, "ridge"), batch.stop);
+  Fitted fit(const nets::Dataset& data, const Batch& batch, std::size_t row,
+             Records& records) const override {
+    nets::ExpansionFit best = nets::fit_expansion(data, batch.settings.count("degree"),
+                                                  number_of(batch.settings, "ridge"), batch.stop);
     records.set(row, "ridge_used", best.ridge);
-    records.store(row, "weights", weight_rows(best.expansion));
-    return {std::make_unique<Expansion>(std::move(best.expansion))};
+    records.store(row, "weights", nets::weight_rows(best.expansion));
+    return {nets::regression_predictor(std::make_unique<nets::Expansion>(std::move(best.expansion)),
+                                       data.encoding())};
   }
 
-  std::unique_ptr<Regressor> read_model(const Array& weights, Shape shape,
-                                        const Settings& settings) const override {
-    return std::make_unique<Expansion>(
-        read_expansion(weights, {shape.inputs, settings.count("degree"), shape.outputs}));
+  std::unique_ptr<nets::Predictor> read_model(const Array& weights, const nets::Encoding& encoding,
+                                              const StoredTask& task) const override {
+    nets::Expansion expansion = nets::read_expansion(
+        weights, {encoding.inputs(), task.settings.count("degree"), encoding.variables()});
+    return nets::regression_predictor(std::make_unique<nets::Expansion>(std::move(expansion)), encoding);
   }
 };
 

@@ -7,8 +7,8 @@
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/dynamics/sampling.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
-#include "dynasweep/nets/lenn_errors.hpp"
-#include "dynasweep/nets/lenn_solver.hpp"
+#include "dynasweep/nets/lenn/errors.hpp"
+#include "dynasweep/nets/lenn/solver.hpp"
 #include "kinds.hpp"
 #include "lenn_settings.hpp"
 
@@ -21,11 +21,12 @@ constexpr std::size_t error_intervals = 200;
 constexpr std::size_t default_prediction_steps = 100;
 
 /// Evenly thinned to fit the array, with the first and the last.
-std::vector<double> history_table(const std::vector<Milestone>& history) {
+std::vector<double> history_table(const std::vector<optim::Milestone>& history) {
   const std::size_t rows = std::min(history.size(), history_rows);
   std::vector<double> table;
   for (std::size_t row = 0; row < rows; ++row) {
-    const Milestone& milestone = history[row * (history.size() - 1) / std::max<std::size_t>(rows - 1, 1)];
+    const optim::Milestone& milestone =
+        history[row * (history.size() - 1) / std::max<std::size_t>(rows - 1, 1)];
     table.insert(table.end(), {static_cast<double>(milestone.evaluations), milestone.cost});
   }
   return table;
@@ -49,14 +50,14 @@ class LennBatch {
       return status_of(reference.outcome);
     }
     Random random(batch_.ids[row]);
-    const LennFit fit = solve_lenn(*batch_.subject.system, batch_.points[row], options_, random);
+    const nets::LennFit fit = nets::solve_lenn(*batch_.subject.system, batch_.points[row], options_, random);
     records_.set(row, "t_reached", fit.solution.t_reached());
     records_.set(row, "evaluations_used", static_cast<double>(fit.evaluations));
     records_.set(row, "windows_used", static_cast<double>(fit.solution.windows.size()));
     if (fit.solution.windows.empty()) return fit.status;
 
     const double limit = batch_.settings.real("error_limit");
-    LennErrors errors = measure_errors(fit.solution, reference, limit, stride_);
+    nets::LennErrors errors = nets::measure_errors(fit.solution, reference, limit, stride_);
     record_fit(row, fit);
     records_.set(row, "t_trusted", errors.t_trusted);
     records_.store(row, "solution", std::move(errors.table));
@@ -87,7 +88,7 @@ class LennBatch {
     }
   }
 
-  void record_fit(std::size_t row, const LennFit& fit) {
+  void record_fit(std::size_t row, const nets::LennFit& fit) {
     records_.set(row, "fitness", fit.fitness);
     records_.set(row, "residual", fit.residual);
     const double t_reached = fit.solution.t_reached();
@@ -97,12 +98,12 @@ class LennBatch {
     const std::span all(fit.solution.windows);
     const auto stored = all.first(std::min(all.size(), stored_windows(batch_.settings)));
     records_.set(row, "t_stored", stored.back().t_stop);
-    records_.store(row, "weights", weight_rows(stored));
+    records_.store(row, "weights", nets::weight_rows(stored));
   }
 
   const Batch& batch_;
   Records& records_;
-  LennOptions options_;
+  nets::LennOptions options_;
   std::vector<double> times_;
   std::size_t stride_;
   Point point_;
@@ -145,15 +146,15 @@ class LennJob : public Job {
   Outputs outputs(const Subject& subject, const Settings& settings) const override {
     const Words& variables = subject.variables();
     return {.columns = result_columns(subject),
-            .arrays = {
-                {"solution", "the solution, the reference and the absolute error at even times",
-                 time_and(variables, {"", "_reference", "_error"}), lenn_samples(settings)},
-                {"history",
-                 "the best fitness so far, in the first window",
-                 {"evaluations", "fitness"},
-                 history_rows},
-                {"weights", "the networks, a row for each window, variable and neuron", lenn_weight_columns(),
-                 stored_windows(settings) * variables.size() * settings.count("neurons")}}};
+            .arrays = {{"solution", "the solution, the reference and the absolute error at even times",
+                        time_and(variables, {"", "_reference", "_error"}), lenn_samples(settings)},
+                       {"history",
+                        "the best fitness so far, in the first window",
+                        {"evaluations", "fitness"},
+                        history_rows},
+                       {"weights", "the networks, a row for each window, variable and neuron",
+                        nets::lenn_weight_columns(),
+                        stored_windows(settings) * variables.size() * settings.count("neurons")}}};
   }
 
   Demand demand(const Subject& subject, const Settings& settings) const override {
@@ -180,7 +181,7 @@ class LennJob : public Job {
       throw InputError(fmt::format(
           "task {} stored no weights: it found no solution, or 'keep' leaves them out", task.id.hex()));
     }
-    const LennSolution solution = solution_from_weights(weights->second);
+    const nets::LennSolution solution = nets::solution_from_weights(weights->second);
     const double t_stored = solution.t_reached();
     const double t_reached = task.row.at("t_reached").values[0];
     const Numbers times = request.times.empty()

@@ -15,8 +15,10 @@ namespace {
 constexpr std::size_t max_fitted = 2500;
 constexpr double default_stored_rows = 100'000;
 
-bool refines(const Chain& chain) { return std::ranges::any_of(chain, &Optimiser::is_local); }
-bool only_refines(const Chain& chain) { return std::ranges::all_of(chain, &Optimiser::is_local); }
+bool refines(const optim::Chain& chain) { return std::ranges::any_of(chain, &optim::Optimiser::is_local); }
+bool only_refines(const optim::Chain& chain) {
+  return std::ranges::all_of(chain, &optim::Optimiser::is_local);
+}
 
 std::size_t fitted_weights(const SystemInfo& system, const Settings& settings) {
   return system.variables.size() * settings.count("neurons");
@@ -38,7 +40,7 @@ double expected_windows(const SystemInfo& system, const Settings& settings) {
 
 std::vector<SettingSpec> lenn_settings(const SystemInfo& system) {
   using enum SettingType;
-  const LennOptions defaults;
+  const nets::LennOptions defaults;
   const auto number = [](std::size_t count) { return static_cast<double>(count); };
   std::vector<SettingSpec> specs = integration_settings(system, system.horizons.solution, std::nullopt);
   for (SettingSpec& spec : specs) {
@@ -57,13 +59,13 @@ std::vector<SettingSpec> lenn_settings(const SystemInfo& system) {
         integer,
         "for each variable; the degree is one less",
         number(defaults.neurons),
-        {2, max_neurons}},
+        {2, nets::max_neurons}},
        {"optimisers",
         words,
         "a chain, in which each goes on from the one before",
         Words{"firefly", "archimedes", "lm"},
         {},
-        optimiser_names()},
+        optim::optimiser_names()},
        {"evaluations",
         integer,
         "the chain's budget for each try at a window; by default 3e5, or with lm and the tuned recipe 60 for "
@@ -107,7 +109,7 @@ std::vector<SettingSpec> lenn_settings(const SystemInfo& system) {
 }
 
 void resolve_lenn_settings(const SystemInfo& system, Settings& settings) {
-  const Chain chain = chain_of(settings.words("optimisers"));
+  const optim::Chain chain = optim::chain_of(settings.words("optimisers"));
   if (chain.empty()) throw SettingError("optimisers", "'optimisers' needs at least one");
   const std::size_t fitted = fitted_weights(system, settings);
   if (refines(chain) && fitted > max_fitted) {
@@ -117,11 +119,11 @@ void resolve_lenn_settings(const SystemInfo& system, Settings& settings) {
   }
   const bool paper = settings.is("recipe", "paper");
   settings.set_default("windows", paper ? Value(1.0) : Value("auto"));
-  settings.set_default("tolerance", refines(chain) ? LennOptions{}.tolerance : 1e-8);
+  settings.set_default("tolerance", refines(chain) ? nets::LennOptions{}.tolerance : 1e-8);
   // Before lm, a population only has to find a fair start.
   settings.set_default(
       "evaluations",
-      static_cast<double>(refines(chain) && !paper ? 60 * fitted : SearchOptions{}.evaluations));
+      static_cast<double>(refines(chain) && !paper ? 60 * fitted : optim::SearchOptions{}.evaluations));
   settings.set_default("samples", settings.value("windows") == Value(1.0) ? 101.0 : 501.0);
 
   const double most = std::ceil(default_stored_rows / static_cast<double>(fitted));
@@ -131,11 +133,11 @@ void resolve_lenn_settings(const SystemInfo& system, Settings& settings) {
                            : settings.real("windows"));
 }
 
-LennOptions lenn_options(const Settings& settings) {
+nets::LennOptions lenn_options(const Settings& settings) {
   return {.t_end = settings.real("t_end"),
           .neurons = settings.count("neurons"),
-          .recipe = settings.is("recipe", "paper") ? LennRecipe::paper : LennRecipe::tuned,
-          .chain = chain_of(settings.words("optimisers")),
+          .recipe = settings.is("recipe", "paper") ? nets::LennRecipe::paper : nets::LennRecipe::tuned,
+          .chain = optim::chain_of(settings.words("optimisers")),
           .search = {.members = settings.count("population"), .evaluations = settings.count("evaluations")},
           .windows = settings.is("windows", "auto") ? std::nullopt : std::optional(settings.count("windows")),
           .tolerance = settings.real("tolerance"),
@@ -150,7 +152,7 @@ std::size_t stored_windows(const Settings& settings) {
 }
 
 Demand lenn_demand(const SystemInfo& system, const Settings& settings) {
-  const Chain chain = chain_of(settings.words("optimisers"));
+  const optim::Chain chain = optim::chain_of(settings.words("optimisers"));
   const auto dimension = static_cast<double>(system.variables.size());
   const auto fitted = static_cast<double>(fitted_weights(system, settings));
   const double neurons = settings.real("neurons");

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "dynasweep/nets/lenn_solver.hpp"
+#include "dynasweep/nets/lenn/solver.hpp"
 #include "dynasweep/sweep/job.hpp"
 
 namespace dynasweep {
@@ -12,7 +12,7 @@ std::vector<SettingSpec> lenn_settings(const SystemInfo& system);
 void resolve_lenn_settings(const SystemInfo& system, Settings& settings);
 
 // These take resolved settings.
-LennOptions lenn_options(const Settings& settings);
+nets::LennOptions lenn_options(const Settings& settings);
 /// The rows of the `solution` array.
 std::size_t lenn_samples(const Settings& settings);
 /// The most windows in the `weights` array.

@@ -1,12 +1,11 @@
-// The `predict` command for the ffnn and legendre jobs.
+// The `predict` command for every job that fits a model to a series.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "dynasweep/core/error.hpp"
-#include "dynasweep/nets/forecast.hpp"
-#include "dynasweep/nets/stored_model.hpp"
-#include "predictor_job.hpp"
+#include "dynasweep/jobs/predictor_job.hpp"
+#include "dynasweep/nets/predictor/stored_encoding.hpp"
 
 namespace dynasweep {
 namespace {
@@ -22,8 +21,7 @@ const Array& stored_array(const StoredTask& task, const std::string& name) {
   return found->second;
 }
 
-void require_valid(const PredictRequest& request, const Window& window, const Words& variables) {
-  const std::size_t states = window.reach() + 1;
+void require_valid(const PredictRequest& request, std::size_t states, const Words& variables) {
   if (request.from.size() != states * variables.size()) {
     throw InputError(
         fmt::format("--from has {} values, and this model needs {}: {}{}", request.from.size(),
@@ -47,24 +45,30 @@ Array PredictorJob::predict(const StoredTask& task, const PredictRequest& reques
     throw InputError(
         fmt::format("task {} holds no model: its status is '{}'", task.id.hex(), status_names().at(status)));
   }
-  const Shape shape = shape_of(task.variables.size(), task.settings);
-  const auto model = read_model(stored_array(task, "weights"), shape, task.settings);
-  const Encoding encoding =
-      read_encoding(stored_array(task, "scalers"), window_of(task.settings, cell), target_of(task.settings));
-  require_valid(request, encoding.window, task.variables);
+  const Array& weights = stored_array(task, "weights");
+  const nets::Encoding encoding = nets::read_encoding(
+      stored_array(task, "scalers"), window_of(task.settings, cell), target_of(task.settings));
+  const auto model = read_model(weights, encoding, task);
+  require_valid(request, model->states_to_start(), task.variables);
 
   Array forecast{.columns = {"t"}};
   forecast.columns.insert(forecast.columns.end(), task.variables.begin(), task.variables.end());
-  ClosedLoop loop(*model, encoding);
-  loop.start(0, request.from);
+  const double start = request.times.empty() ? 0 : request.times.front();
   const double time_step = cell("time_step");
+  const auto time_after = [&](double steps) { return start + steps * time_step; };
+  std::vector<double> past_times;
+  for (std::size_t age = model->states_to_start(); age-- > 0;)
+    past_times.push_back(time_after(-static_cast<double>(age)));
+  nets::Pasts pasts;
+  pasts.fill({past_times, request.from});
+  const auto forecaster = model->forecaster();
+  forecaster->warm_up(pasts);
   for (std::size_t step = 0; step <= *request.steps; ++step) {
-    const double time =
-        (request.times.empty() ? 0 : request.times.front()) + static_cast<double>(step) * time_step;
+    const double time = time_after(static_cast<double>(step));
     forecast.values.push_back(time);
-    for (std::size_t variable = 0; variable < shape.outputs; ++variable)
-      forecast.values.push_back(loop.present(variable).lanes()[0]);
-    loop.advance(Strip::filled(time));
+    for (std::size_t variable = 0; variable < task.variables.size(); ++variable)
+      forecast.values.push_back(forecaster->present(variable).lanes()[0]);
+    forecaster->step(optim::Strip::filled(time), optim::Strip::filled(time + time_step));
   }
   return forecast;
 }

@@ -1,4 +1,4 @@
-#include "predictor_job.hpp"
+#include "dynasweep/jobs/predictor_job.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -9,8 +9,9 @@
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/words.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
-#include "dynasweep/nets/stored_model.hpp"
-#include "dynasweep/nets/training_orbit.hpp"
+#include "dynasweep/nets/legendre/expansion.hpp"
+#include "dynasweep/nets/predictor/stored_encoding.hpp"
+#include "dynasweep/nets/predictor/training_orbit.hpp"
 #include "predictor_scores.hpp"
 
 namespace dynasweep {
@@ -51,12 +52,12 @@ void require_enough_samples(const Subject& subject, const Settings& settings) {
     throw SettingError("samples", fmt::format("samples is {}, but '{}' has only {} rows", samples,
                                               subject.name(), subject.data->size()));
   }
-  const Window window{settings.count("embedding"), settings.count("delay")};
-  if (samples < fewest_samples(window)) {
+  const nets::InputWindow window{settings.count("embedding"), settings.count("delay")};
+  if (samples < nets::fewest_samples(window)) {
     throw SettingError(window.reach() > 0 ? "embedding" : "samples",
                        fmt::format("{} samples are too few: with embedding {} and delay {}, the training, "
                                    "validation and test parts need {}",
-                                   samples, window.embedding, window.delay, fewest_samples(window)));
+                                   samples, window.embedding, window.delay, nets::fewest_samples(window)));
   }
 }
 
@@ -79,16 +80,16 @@ std::optional<double> PredictorJob::number_of(const Settings& settings, std::str
   return number != nullptr ? std::optional(*number) : std::nullopt;
 }
 
-Target PredictorJob::target_of(const Settings& settings) {
-  return settings.is("target", "next") ? Target::next_state : Target::increment;
+nets::Target PredictorJob::target_of(const Settings& settings) {
+  return settings.is("target", "next") ? nets::Target::next_state : nets::Target::increment;
 }
 
-Window PredictorJob::window_of(const Settings& settings,
-                               const std::function<double(const std::string&)>& parameter) {
+nets::InputWindow PredictorJob::window_of(const Settings& settings,
+                                          const std::function<double(const std::string&)>& parameter) {
   const auto value_of = [&](const char* name) {
     return number_of(settings, name) ? settings.real(name) : parameter(settings.word(name));
   };
-  Window window{settings.count("embedding"), settings.count("delay")};
+  nets::InputWindow window{settings.count("embedding"), settings.count("delay")};
   if (settings.has("period")) window.frequency = 2 * std::numbers::pi / value_of("period");
   if (settings.has("frequency")) window.frequency = value_of("frequency");
   return window;
@@ -189,7 +190,7 @@ Outputs PredictorJob::outputs(const Subject& subject, const Settings& settings) 
   if (subject.system)
     outputs.columns.push_back({"t_reached", real, "the time to which the orbit was followed"});
 
-  outputs.arrays.push_back(scalers_spec(variables.size()));
+  outputs.arrays.push_back(nets::scalers_spec(variables.size()));
   outputs.arrays.push_back(
       {"series", "the whole series", time_and(variables), settings.count("samples"), false});
 
@@ -213,10 +214,10 @@ Demand PredictorJob::demand(const Subject& subject, const Settings& settings) co
                          100 + per_event * subject.system->info().events_per_time * settings.real("t_end"));
     }
   }
-  const std::size_t examples = split_in_time(static_cast<std::size_t>(samples), {}).training.count;
-  const Effort model = effort(shape, settings, examples);
-  const Effort baseline =
-      expansion_effort(static_cast<double>(shape.inputs + 1), shape.outputs, examples, false);
+  const std::size_t examples = nets::split_in_time(static_cast<std::size_t>(samples), {}).training.count;
+  const nets::Effort model = effort(shape, settings, examples);
+  const nets::Effort baseline =
+      nets::expansion_effort(static_cast<double>(shape.inputs + 1), shape.outputs, examples, false);
   const double values = static_cast<double>(shape.outputs + 2);
   constexpr double seconds_per_value = 2e-8;
   constexpr double copies_of_the_series = 3;
@@ -248,9 +249,10 @@ void PredictorJob::run(const Batch& batch, Records& records) const {
       return samples == data->size() ? learn(*data, batch, row, records)
                                      : learn(first_samples(*data, samples), batch, row, records);
     }
-    const Sampling sampling = batch.settings.is("sampling", "even") ? Sampling::even : Sampling::ode45;
-    const SampledOrbit orbit = training_orbit(*batch.subject.system, batch.points[row], sampling, samples,
-                                              integration_options(batch));
+    const nets::Sampling sampling =
+        batch.settings.is("sampling", "even") ? nets::Sampling::even : nets::Sampling::ode45;
+    const SampledOrbit orbit = nets::training_orbit(*batch.subject.system, batch.points[row], sampling,
+                                                    samples, integration_options(batch));
     records.set(row, "t_reached", orbit.t_reached);
     return orbit.outcome == Outcome::reached_end ? learn(orbit.series, batch, row, records)
                                                  : status_of(orbit.outcome);
@@ -259,7 +261,7 @@ void PredictorJob::run(const Batch& batch, Records& records) const {
 
 Status PredictorJob::learn(const Series& series, const Batch& batch, std::size_t row,
                            Records& records) const {
-  const Window window = window_of(batch.settings, [&](const std::string& name) {
+  const nets::InputWindow window = window_of(batch.settings, [&](const std::string& name) {
     const Words names = parameter_names(batch.subject);
     return batch.points[row].parameters[index_of(names, name)];
   });
@@ -270,11 +272,11 @@ Status PredictorJob::learn(const Series& series, const Batch& batch, std::size_t
   if (records.keeps("series"))
     records.store(row, "series", rows_with_times(series.times, series.states, series.variables.size()));
 
-  const Dataset data(series, window, target_of(batch.settings), input_scaling());
+  const nets::Dataset data(series, window, target_of(batch.settings), input_scaling());
   const Fitted fitted = fit(data, batch, row, records);
   records.set(row, "epochs_run", static_cast<double>(fitted.epochs_run));
   records.set(row, "stop_reason", static_cast<double>(fitted.stop));
-  records.store(row, "scalers", scaler_rows(data.encoding()));
+  records.store(row, "scalers", nets::scaler_rows(data.encoding()));
   return write_scores(*fitted.model, data, batch.stop, row, records);
 }
 

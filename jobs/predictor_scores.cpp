@@ -3,19 +3,19 @@
 #include <cmath>
 
 #include "dynasweep/jobs/integration_settings.hpp"
-#include "dynasweep/nets/expansion.hpp"
-#include "dynasweep/nets/forecast.hpp"
-#include "dynasweep/nets/scores.hpp"
+#include "dynasweep/nets/legendre/expansion.hpp"
+#include "dynasweep/nets/predictor/forecast.hpp"
+#include "dynasweep/nets/predictor/scores.hpp"
 
 namespace dynasweep {
 namespace {
 
 constexpr std::size_t prediction_room = 400;
 
-double linear_mse(const Dataset& data, const StopFlag& stop) {
+double linear_mse(const nets::Dataset& data, const StopFlag& stop) {
   // Just enough to give duplicated columns a unique fit.
   constexpr double ridge = 1e-14;
-  return mse(fit_expansion(data, 1, ridge, stop).expansion, data, data.split().test, stop);
+  return nets::mse(nets::fit_expansion(data, 1, ridge, stop).expansion, data, data.split().test, stop);
 }
 
 }  // namespace
@@ -46,24 +46,24 @@ void add_score_outputs(const Subject& subject, Outputs& outputs) {
                             names, prediction_room});
 }
 
-Status write_scores(const Regressor& model, const Dataset& data, const StopFlag& stop, std::size_t row,
-                    Records& records) {
-  const Split& split = data.split();
-  const double training = mse(model, data, split.training, stop);
-  const double validation = mse(model, data, split.validation, stop);
-  const std::vector<double> errors = variable_mse(model, data, split.test, stop);
-  if (!std::isfinite(training + validation + mean_of(errors))) return Status::non_finite;
+Status write_scores(const nets::Predictor& model, const nets::Dataset& data, const StopFlag& stop,
+                    std::size_t row, Records& records) {
+  const nets::Split& split = data.split();
+  const double training = nets::mean_of(model.one_step_mse(data, split.training, stop));
+  const double validation = nets::mean_of(model.one_step_mse(data, split.validation, stop));
+  const std::vector<double> errors = model.one_step_mse(data, split.test, stop);
+  if (!std::isfinite(training + validation + nets::mean_of(errors))) return Status::non_finite;
   records.set(row, "train_mse", training);
   records.set(row, "val_mse", validation);
-  records.set(row, "test_mse", mean_of(errors));
-  records.set(row, "persistence_mse", persistence_mse(data));
+  records.set(row, "test_mse", nets::mean_of(errors));
+  records.set(row, "persistence_mse", nets::persistence_mse(data));
   records.set(row, "linear_mse", linear_mse(data, stop));
-  const ForecastSkill skill = forecast_skill(model, data, stop);
+  const nets::ForecastSkill skill = nets::forecast_skill(model, data, stop);
   records.set(row, "forecast_time", skill.time);
   records.set(row, "forecast_unfailed", skill.unfailed);
-  records.set(row, "outside_share", share_outside_training(data));
+  records.set(row, "outside_share", nets::share_outside_training(data));
 
-  const std::vector<double> variances = test_variances(data);
+  const std::vector<double> variances = nets::test_variances(data);
   for (std::size_t index = 0; index < errors.size(); ++index) {
     const std::string& variable = data.series().variables[index];
     records.set(row, variable + "_mse", errors[index]);
@@ -71,7 +71,7 @@ Status write_scores(const Regressor& model, const Dataset& data, const StopFlag&
     records.set(row, variable + "_nmse", variances[index] > 0 ? errors[index] / variances[index] : missing);
   }
   if (records.keeps("prediction"))
-    records.store(row, "prediction", prediction_rows(model, data, prediction_room));
+    records.store(row, "prediction", nets::prediction_rows(model, data, prediction_room));
   return Status::ok;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "dynasweep/nets/dataset.hpp"
+#include "dynasweep/nets/predictor/predictor.hpp"
 #include "dynasweep/sweep/job.hpp"
 
 namespace dynasweep {
@@ -9,7 +9,7 @@ namespace dynasweep {
 void add_score_outputs(const Subject& subject, Outputs& outputs);
 
 /// Scores a one-step predictor and its baselines. The status is `non_finite` if its errors are.
-Status write_scores(const Regressor& model, const Dataset& data, const StopFlag& stop, std::size_t row,
-                    Records& records);
+Status write_scores(const nets::Predictor& model, const nets::Dataset& data, const StopFlag& stop,
+                    std::size_t row, Records& records);
 
 }  // namespace dynasweep

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(dynasweep_test_support STATIC support/workspace.cpp)
-target_include_directories(dynasweep_test_support PUBLIC .)
+target_include_directories(dynasweep_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(dynasweep_test_support PUBLIC dynasweep_core GTest::gmock GTest::gtest_main)
 target_compile_definitions(dynasweep_test_support PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" PROGRAM="${PROJECT_BINARY_DIR}/dynasweep" MPIEXEC="${MPIEXEC_EXECUTABLE}")

@@ -1,28 +1,32 @@
 dynasweep_module(nets
   SOURCES
-    cholesky_solver.cpp
-    conjugate_gradient_solver.cpp
-    dataset.cpp
-    expansion.cpp
-    ffnn.cpp
-    ffnn_problem.cpp
-    ffnn_training.cpp
-    forecast.cpp
-    kronecker.cpp
-    lenn_errors.cpp
-    lenn_least_squares.cpp
-    lenn_objective.cpp
-    lenn_solution.cpp
-    lenn_solver.cpp
-    lenn_window.cpp
-    normal_matrix.cpp
-    scores.cpp
-    stored_model.cpp
-    training_orbit.cpp
+    ffnn/cholesky_solver.cpp
+    ffnn/conjugate_gradient_solver.cpp
+    ffnn/kronecker.cpp
+    ffnn/network.cpp
+    ffnn/normal_matrix.cpp
+    ffnn/problem.cpp
+    ffnn/stored_network.cpp
+    ffnn/training.cpp
+    legendre/expansion.cpp
+    legendre/stored_expansion.cpp
+    lenn/errors.cpp
+    lenn/least_squares.cpp
+    lenn/objective.cpp
+    lenn/solution.cpp
+    lenn/solver.cpp
+    lenn/window.cpp
+    predictor/dataset.cpp
+    predictor/forecast.cpp
+    predictor/predictor.cpp
+    predictor/regression.cpp
+    predictor/scores.cpp
+    predictor/stored_encoding.cpp
+    predictor/training_orbit.cpp
   USES
     dynamics
     optim
   PRIVATE Eigen3::Eigen
 )
 # Optimising Eigen's eigensolver further takes longer than all the rest of the module, and gains little.
-set_source_files_properties(kronecker.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(ffnn/kronecker.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,4 +1,4 @@
-#include "dynasweep/optim/archimedes.hpp"
+#include "optim/archimedes.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 
 #include "dynasweep/optim/lanes.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 struct BestMaterial {
@@ -151,4 +151,4 @@ void archimedes(Search& search) {
   while (search.remaining() > 0) objects.iterate();
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

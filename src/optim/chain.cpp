@@ -4,13 +4,13 @@
 #include <array>
 #include <stdexcept>
 
-#include "dynasweep/optim/archimedes.hpp"
-#include "dynasweep/optim/differential_evolution.hpp"
-#include "dynasweep/optim/firefly.hpp"
-#include "dynasweep/optim/particle_swarm.hpp"
-#include "dynasweep/optim/refine.hpp"
+#include "optim/archimedes.hpp"
+#include "optim/differential_evolution.hpp"
+#include "optim/firefly.hpp"
+#include "optim/particle_swarm.hpp"
+#include "optim/refine.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 void firefly_for_space(Search& search) {
@@ -67,4 +67,4 @@ void run_chain(std::span<const Optimiser> chain, Search& search) {
   }
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

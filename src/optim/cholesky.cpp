@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 constexpr std::size_t width = Strip::width;
@@ -101,4 +101,4 @@ void Cholesky::solve(std::span<double> b) const {
   }
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

@@ -1,10 +1,10 @@
-#include "dynasweep/optim/differential_evolution.hpp"
+#include "optim/differential_evolution.hpp"
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 /// For each member of a pack, three others that differ from it and from each other.
@@ -54,4 +54,4 @@ void differential_evolution(Search& search, const EvolutionOptions& options) {
   }
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

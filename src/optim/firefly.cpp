@@ -1,4 +1,4 @@
-#include "dynasweep/optim/firefly.hpp"
+#include "optim/firefly.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "dynasweep/optim/lanes.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 /// One member's coordinates, which lie a pack apart.
@@ -117,4 +117,4 @@ void firefly(Search& search, const FireflyOptions& options) {
   while (search.remaining() > 0) fireflies.generation();
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

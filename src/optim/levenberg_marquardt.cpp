@@ -9,7 +9,7 @@
 
 #include "dynasweep/optim/cholesky.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 using Eigen::VectorXd;
@@ -138,4 +138,4 @@ LmSummary levenberg_marquardt(SteppingProblem& problem, std::span<double> x, con
   return summary;
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

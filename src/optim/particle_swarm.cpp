@@ -1,8 +1,8 @@
-#include "dynasweep/optim/particle_swarm.hpp"
+#include "optim/particle_swarm.hpp"
 
 #include <vector>
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 void particle_swarm(Search& search, const SwarmOptions& options) {
   Population& bests = search.population();
@@ -33,4 +33,4 @@ void particle_swarm(Search& search, const SwarmOptions& options) {
   }
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 std::vector<double> MemberVectors::get(std::size_t member) const {
   std::vector<double> values(size_);
@@ -66,4 +66,4 @@ void Population::sort() {
   std::swap(positions_, spare_);
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

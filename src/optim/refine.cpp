@@ -1,10 +1,10 @@
-#include "dynasweep/optim/refine.hpp"
+#include "optim/refine.hpp"
 
 #include <algorithm>
 #include <utility>
 #include <vector>
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 constexpr std::size_t max_epochs = 200;
@@ -69,4 +69,4 @@ void refine(Search& search) {
   report(x, summary.cost);
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

@@ -6,7 +6,7 @@
 
 #include "dynasweep/optim/lanes.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 Search::Search(Objective& objective, Random& random, const SearchOptions& options)
     : objective_(objective),
@@ -92,4 +92,4 @@ double Search::lowest_cost() const {
   return population_ ? population_->cost(population_->best()) : best_.cost;
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

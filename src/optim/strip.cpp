@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 // A tile's sums must fit in the registers: 32 with AVX-512, and otherwise 16.
@@ -134,4 +134,4 @@ void add_dot_products(const StripRows& left, const StripRows& right, std::size_t
   }
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

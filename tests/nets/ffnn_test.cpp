@@ -5,16 +5,17 @@
 
 #include <gtest/gtest.h>
 
-#include "dynasweep/nets/expansion.hpp"
-#include "dynasweep/nets/ffnn_problem.hpp"
-#include "dynasweep/nets/ffnn_training.hpp"
-#include "dynasweep/nets/forecast.hpp"
-#include "dynasweep/nets/normal_matrix.hpp"
-#include "dynasweep/nets/scores.hpp"
-#include "dynasweep/nets/training_orbit.hpp"
+#include "dynasweep/nets/ffnn/training.hpp"
+#include "dynasweep/nets/legendre/expansion.hpp"
+#include "dynasweep/nets/predictor/forecast.hpp"
+#include "dynasweep/nets/predictor/regression.hpp"
+#include "dynasweep/nets/predictor/scores.hpp"
+#include "dynasweep/nets/predictor/training_orbit.hpp"
+#include "nets/ffnn/normal_matrix.hpp"
+#include "nets/ffnn/problem.hpp"
 #include "support/small_systems.hpp"
 
-namespace dynasweep {
+namespace dynasweep::nets {
 namespace {
 
 using Complex = std::complex<double>;
@@ -198,7 +199,7 @@ TEST(ConjugateGradients, GainNearlyAllThatTheExactStepGains) {
 
 TEST(Dataset, NoWindowCrossesTheSplit) {
   EXPECT_EQ(split_in_time(17'273, {}).training.count, 12'090);
-  const Window window{.embedding = 4, .delay = 3};
+  const InputWindow window{.embedding = 4, .delay = 3};
   const Split split = split_in_time(1000, window);
   const auto samples = [&](const Examples& part) {
     return Sizes{part.first - window.reach(), part.first + part.count};
@@ -279,13 +280,55 @@ TEST(Scores, MatchThoseOfARampWorkedByHand) {
   EXPECT_EQ(share_outside_training(data), 1);
   EXPECT_NEAR(test_variances(data)[0], 4 * (1499.0 * 1499 - 1) / 12, 1e-6);
 
+  const auto skill_of = [&](const Expansion& expansion) {
+    return forecast_skill(*regression_predictor(std::make_unique<Expansion>(expansion), data.encoding()),
+                          data);
+  };
   Expansion model = fit_expansion(data, 1, 0).expansion;
-  EXPECT_EQ(forecast_skill(model, data).unfailed, 1);
+  EXPECT_EQ(skill_of(model).unfailed, 1);
   // Too high by 10 in each step, and the training part's standard deviation is 4041.5.
   model.weights[0] += 10 / data.encoding().output_scalers[0].scale;
   EXPECT_NEAR(mse(model, data, data.split().test), 100, 1e-6);
-  EXPECT_EQ(forecast_skill(model, data).time, 162);
-  EXPECT_EQ(forecast_skill(model, data).unfailed, 0);
+  EXPECT_EQ(skill_of(model).time, 162);
+  EXPECT_EQ(skill_of(model).unfailed, 0);
+}
+
+/// Predicts that x grows by the sum of all earlier times, which only a model with a memory can know.
+class RunningSum final : public Predictor {
+  struct Run final : Forecaster {
+    void warm_up(const Pasts& pasts) override {
+      for (std::size_t lane = 0; lane < Strip::width; ++lane) {
+        x.lanes()[lane] = pasts[lane].states.back();
+        sum.lanes()[lane] = std::reduce(pasts[lane].times.begin(), pasts[lane].times.end());
+      }
+    }
+    void step(const Strip& /*time*/, const Strip& next_time) override {
+      x = x + sum;
+      sum = sum + next_time;
+    }
+    const Strip& present(std::size_t /*variable*/) const override { return x; }
+
+    Strip x{};
+    Strip sum{};
+  };
+
+ public:
+  std::size_t states_to_start() const override { return 1; }
+  std::unique_ptr<Forecaster> forecaster() const override { return std::make_unique<Run>(); }
+};
+
+TEST(Scores, ServeAModelWithAMemory) {
+  const Series cubic = series_of(500, [](double t) { return Numbers{(t - 1) * t * (t + 1) / 6}; });
+  const Dataset data(cubic, {}, Target::increment, InputScaling::standard);
+  const RunningSum model;
+  EXPECT_EQ(model.one_step_mse(data, data.split().test, never_stop), Numbers{0});
+  EXPECT_EQ(forecast_skill(model, data).unfailed, 1);
+  const Numbers rows = prediction_rows(model, data, 30);
+  ASSERT_EQ(rows.size(), 25 * 4);
+  for (std::size_t at = 0; at < rows.size(); at += 4) {
+    EXPECT_EQ(rows[at + 2], rows[at + 1]) << "one step ahead";
+    EXPECT_EQ(rows[at + 3], rows[at + 1]) << "in closed loop";
+  }
 }
 
 TEST(TrainingOrbit, Ode45GivesFourAccuratePointsInEachStep) {
@@ -318,4 +361,4 @@ TEST(TrainingOrbit, EndsWithAReason) {
 }
 
 }  // namespace
-}  // namespace dynasweep
+}  // namespace dynasweep::nets

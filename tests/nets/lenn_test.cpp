@@ -5,11 +5,11 @@
 
 #include "dynasweep/dynamics/reference.hpp"
 #include "dynasweep/dynamics/systems.hpp"
-#include "dynasweep/nets/lenn_objective.hpp"
-#include "dynasweep/nets/lenn_solver.hpp"
+#include "dynasweep/nets/lenn/solver.hpp"
+#include "nets/lenn/objective.hpp"
 #include "support/small_systems.hpp"
 
-namespace dynasweep {
+namespace dynasweep::nets {
 namespace {
 
 struct KnownOrbit {
@@ -184,16 +184,17 @@ TEST(Reference, BeatsDoublePrecisionOnChaoticOrbits) {
 }
 
 TEST(Windows, LeastSquaresFollowsChaoticOrbits) {
-  EXPECT_LT(end_error(lorenz_orbit, {.chain = chain_of({"lm"})}), 1e-6);
-  EXPECT_LT(end_error(dynamo_orbit, {.chain = chain_of({"lm"})}), 1e-9);
+  EXPECT_LT(end_error(lorenz_orbit, {.chain = optim::chain_of({"lm"})}), 1e-6);
+  EXPECT_LT(end_error(dynamo_orbit, {.chain = optim::chain_of({"lm"})}), 1e-9);
 }
 
 TEST(Windows, FireflyAndArchimedesAloneFollowTheDynamo) {
-  EXPECT_LT(end_error(dynamo_orbit, {.chain = chain_of({"firefly", "archimedes"}), .tolerance = 1e-8}), 1e-6);
+  EXPECT_LT(end_error(dynamo_orbit, {.chain = optim::chain_of({"firefly", "archimedes"}), .tolerance = 1e-8}),
+            1e-6);
 }
 
 TEST(Windows, TheStoredFormGivesTheSameBitsAtTimesInAnyOrder) {
-  const LennSolution solution = solve(dynamo_orbit, {.chain = chain_of({"lm"})}).solution;
+  const LennSolution solution = solve(dynamo_orbit, {.chain = optim::chain_of({"lm"})}).solution;
   const LennSolution stored = solution_from_weights({lenn_weight_columns(), weight_rows(solution.windows)});
   const Numbers times{300, 0, 17.5, 17.4, 17.6, solution.windows[3].t_stop, 123};
   const Numbers states = stored.states_at(times);
@@ -204,4 +205,4 @@ TEST(Windows, TheStoredFormGivesTheSameBitsAtTimesInAnyOrder) {
 }
 
 }  // namespace
-}  // namespace dynasweep
+}  // namespace dynasweep::nets

@@ -8,7 +8,7 @@
 #include "dynasweep/optim/cholesky.hpp"
 #include "dynasweep/optim/levenberg_marquardt.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 TEST(Random, StreamsRepeatAndDiffer) {
@@ -115,4 +115,4 @@ TEST_F(LevenbergMarquardt, CanBeInterrupted) {
 }
 
 }  // namespace
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

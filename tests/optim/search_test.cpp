@@ -9,14 +9,14 @@
 #include <gtest/gtest.h>
 
 #include "dynasweep/core/schema.hpp"
-#include "dynasweep/optim/archimedes.hpp"
 #include "dynasweep/optim/chain.hpp"
-#include "dynasweep/optim/differential_evolution.hpp"
-#include "dynasweep/optim/firefly.hpp"
 #include "dynasweep/optim/lanes.hpp"
-#include "dynasweep/optim/particle_swarm.hpp"
+#include "optim/archimedes.hpp"
+#include "optim/differential_evolution.hpp"
+#include "optim/firefly.hpp"
+#include "optim/particle_swarm.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 namespace {
 
 constexpr std::size_t size = 4;
@@ -255,4 +255,4 @@ TEST(LaneRandom, IsUniformWithNoCorrelationAlongOrAcrossLanes) {
 }
 
 }  // namespace
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

@@ -8,7 +8,7 @@
 #include "dynasweep/core/value.hpp"
 #include "dynasweep/optim/search.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 struct Optimiser {
   std::string_view name;
@@ -29,4 +29,4 @@ Chain chain_of(const Words& names);
 /// Divides the search's budget. What a stage leaves unspent goes to those after it.
 void run_chain(std::span<const Optimiser> chain, Search& search);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

@@ -7,7 +7,7 @@
 #include "dynasweep/core/stop.hpp"
 #include "dynasweep/optim/strip.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 /// Solves (A + shift I) x = b for a symmetric A. Unlike Eigen's LLT it stores only the triangle, can be
 /// interrupted, and gives the same bits whatever the caches.
@@ -33,4 +33,4 @@ class Cholesky {
   std::vector<double> inverse_diagonal_;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

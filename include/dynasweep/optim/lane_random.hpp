@@ -7,7 +7,7 @@
 #include "dynasweep/core/pack.hpp"
 #include "dynasweep/core/random.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 /// Uniform numbers a pack at a time, from one SFC64 generator (Doty-Humphrey) in each lane. A word gives four
 /// numbers of 16 bits: the size of a random move needs no more, and a move needs one for each coordinate.
@@ -71,4 +71,4 @@ class LaneRandom {
   State state_;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

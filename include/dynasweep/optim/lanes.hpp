@@ -7,7 +7,7 @@
 
 #include "dynasweep/core/pack.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 /// Set in the lanes below `count`.
 inline Mask first_lanes(std::size_t count) {
@@ -39,4 +39,4 @@ template <class Term>
   return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

@@ -7,7 +7,7 @@
 
 #include "dynasweep/core/stop.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 /// The cost r'r of residuals r(x) with Jacobian J. The optimiser never sees r or J, so a problem is free to
 /// use their structure. Every span that the optimiser passes is aligned for SIMD loads.
@@ -83,4 +83,4 @@ struct LmSummary {
 LmSummary levenberg_marquardt(LeastSquaresProblem& problem, std::span<double> x, const LmOptions& options);
 LmSummary levenberg_marquardt(SteppingProblem& problem, std::span<double> x, const LmOptions& options);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

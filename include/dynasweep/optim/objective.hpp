@@ -8,7 +8,7 @@
 #include "dynasweep/core/pack.hpp"
 #include "dynasweep/optim/levenberg_marquardt.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 /// Coordinates are scaled so that a search starts within [-1, 1] in each.
 struct SearchSpace {
@@ -34,4 +34,4 @@ class Objective {
   virtual std::unique_ptr<LeastSquaresProblem> least_squares(std::span<const double> x) = 0;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

@@ -7,7 +7,7 @@
 
 #include "dynasweep/core/pack.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 /// A member's index for each lane.
 using LaneMembers = std::array<std::size_t, pack_width>;
@@ -59,4 +59,4 @@ class Population {
   std::vector<Pack> costs_;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

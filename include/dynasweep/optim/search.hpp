@@ -12,7 +12,7 @@
 #include "dynasweep/optim/objective.hpp"
 #include "dynasweep/optim/population.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 struct SearchOptions {
   /// At least 4.
@@ -92,4 +92,4 @@ inline Pack within_bound(Pack x, double bound) {
   return math::min(math::max(x, broadcast(-bound)), broadcast(bound));
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

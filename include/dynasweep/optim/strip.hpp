@@ -8,7 +8,7 @@
 
 #include "dynasweep/core/pack.hpp"
 
-namespace dynasweep {
+namespace dynasweep::optim {
 
 /// One value for each of a few dozen samples: as many packs as fill the registers in a matrix product.
 struct Strip {
@@ -77,4 +77,4 @@ inline constexpr std::size_t resident_rows = pack_width == 8 ? 6 : 3;
 void add_dot_products(const StripRows& left, const StripRows& right, std::size_t strips, double* out,
                       std::size_t out_stride);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::optim

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "dynasweep/core/random.hpp"
+#include "dynasweep/dynamics/point.hpp"
+#include "dynasweep/dynamics/system.hpp"
+#include "dynasweep/nets/lenn/recipe.hpp"
+#include "dynasweep/nets/lenn/solution.hpp"
+#include "dynasweep/optim/chain.hpp"
+
+namespace dynasweep::nets {
+
+struct LennOptions {
+  double t_end = 1;
+  std::size_t neurons = 10;
+  LennRecipe recipe = LennRecipe::tuned;
+  optim::Chain chain;
+  /// Its budget is that of each attempt at a window.
+  optim::SearchOptions search;
+  /// So many of equal length. Without a count, each is as long as the tolerance allows.
+  std::optional<std::size_t> windows;
+  /// On the residual of an adaptive window.
+  double tolerance = 1e-11;
+  std::size_t max_windows = 20'000;
+};
+
+struct LennFit {
+  /// `ok` says only that the windows reach `t_end`; `residual` tells how good they are.
+  Status status = Status::ok;
+  LennSolution solution;
+  /// The worst of any window.
+  double fitness = 0;
+  /// The largest defect of any window and variable, relative to `error_scales`.
+  double residual = 0;
+  /// Rejected windows included.
+  std::size_t evaluations = 0;
+  /// Of the first window, as fitness.
+  std::vector<optim::Milestone> history;
+};
+
+/// Solves the equations from t = 0 with Legendre networks, each window starting where the last one ended.
+LennFit solve_lenn(const System& system, const Point& point, const LennOptions& options, Random& random);
+
+/// What the errors of variables with these largest magnitudes are relative to: each variable's own, but no
+/// less than 1 or, if the whole state is smaller than that, the state's.
+std::vector<double> error_scales(std::span<const double> peaks);
+
+}  // namespace dynasweep::nets
