@@ -10,6 +10,7 @@
 #include "dynasweep/nets/ffnn/training.hpp"
 #include "dynasweep/nets/predictor/regression.hpp"
 #include "kinds.hpp"
+#include "presentation/kinds.hpp"
 
 namespace dynasweep {
 namespace {
@@ -93,6 +94,11 @@ class FfnnJob final : public PredictorJob {
             .summary = "trains a feed-forward network to predict the next state",
             .stochastic = true,
             .accepts_data = true};
+  }
+
+  void present(Presentation& shown) const override {
+    PredictorJob::present(shown);
+    jobs::present_ffnn(shown);
   }
 
  private:

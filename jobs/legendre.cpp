@@ -7,6 +7,7 @@
 #include "dynasweep/nets/legendre/stored_expansion.hpp"
 #include "dynasweep/nets/predictor/regression.hpp"
 #include "kinds.hpp"
+#include "presentation/kinds.hpp"
 
 namespace dynasweep {
 namespace {
@@ -22,6 +23,11 @@ class LegendreJob final : public PredictorJob {
     return {.kind = "legendre",
             .summary = "fits a Legendre expansion of the state to predict the next state",
             .accepts_data = true};
+  }
+
+  void present(Presentation& shown) const override {
+    PredictorJob::present(shown);
+    jobs::present_legendre(shown);
   }
 
  private:

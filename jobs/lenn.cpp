@@ -11,6 +11,7 @@
 #include "dynasweep/nets/lenn/solver.hpp"
 #include "kinds.hpp"
 #include "lenn_settings.hpp"
+#include "presentation/kinds.hpp"
 
 namespace dynasweep {
 namespace {
@@ -134,6 +135,8 @@ class LennJob : public Job {
             .summary = "solves the equations with Legendre networks, without data",
             .stochastic = true};
   }
+
+  void present(Presentation& shown) const override { jobs::present_lenn(shown); }
 
   std::vector<SettingSpec> settings(const Subject& subject) const override {
     return lenn_settings(subject.system->info());

@@ -7,6 +7,7 @@
 #include "dynasweep/dynamics/sampling.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
 #include "kinds.hpp"
+#include "presentation/kinds.hpp"
 
 namespace dynasweep {
 namespace {
@@ -34,6 +35,8 @@ class OrbitJob final : public Job {
   JobInfo info() const override {
     return {.kind = "orbit", .summary = "the series, Poincare section and local maxima of each orbit"};
   }
+
+  void present(Presentation& shown) const override { jobs::present_orbit(shown); }
 
   std::vector<SettingSpec> settings(const Subject& subject) const override {
     using enum SettingType;

@@ -13,6 +13,7 @@
 #include "dynasweep/nets/predictor/stored_encoding.hpp"
 #include "dynasweep/nets/predictor/training_orbit.hpp"
 #include "predictor_scores.hpp"
+#include "presentation/kinds.hpp"
 
 namespace dynasweep {
 namespace {
@@ -258,6 +259,8 @@ void PredictorJob::run(const Batch& batch, Records& records) const {
                                                  : status_of(orbit.outcome);
   });
 }
+
+void PredictorJob::present(Presentation& shown) const { jobs::present_predictor(shown); }
 
 Status PredictorJob::learn(const Series& series, const Batch& batch, std::size_t row,
                            Records& records) const {

@@ -10,6 +10,7 @@
 #include "dynasweep/dynamics/lane_integrator.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
 #include "kinds.hpp"
+#include "presentation/kinds.hpp"
 
 namespace dynasweep {
 namespace {
@@ -98,6 +99,8 @@ class RegimeJob final : public Job {
   JobInfo info() const override {
     return {.kind = "regime", .summary = "Lyapunov exponents and a verdict on each orbit"};
   }
+
+  void present(Presentation& shown) const override { jobs::present_regime(shown); }
 
   std::vector<SettingSpec> settings(const Subject& subject) const override {
     using enum SettingType;

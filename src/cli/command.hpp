@@ -18,7 +18,10 @@ namespace dynasweep::cli {
 /// A name with dashes ("-o,--output") is an option, and one without ("ARCHIVE") is positional.
 class Arguments {
  public:
-  explicit Arguments(CLI::App& app) : app_(app) {}
+  Arguments(CLI::App& app, const Catalogue& catalogue) : app_(app), catalogue_(catalogue) {}
+
+  /// For the choices that jobs add.
+  const Catalogue& catalogue() const { return catalogue_; }
 
   void required(const std::string& name, std::string& value, const std::string& help);
   /// Leaves the value as it is when the argument is not given.
@@ -33,6 +36,7 @@ class Arguments {
 
  private:
   CLI::App& app_;
+  const Catalogue& catalogue_;
 };
 
 /// One subcommand. Its members hold the parsed arguments.

@@ -69,7 +69,7 @@ ExitCode parse_and_run(int argc, char** argv, const Catalogue& catalogue) {
   Words names;
   std::vector<std::unique_ptr<cli::Command>> commands;
   for (const cli::CommandEntry& entry : cli::command_entries()) {
-    cli::Arguments arguments(*app.add_subcommand(entry.name, entry.summary));
+    cli::Arguments arguments(*app.add_subcommand(entry.name, entry.summary), catalogue);
     names.push_back(entry.name);
     commands.emplace_back(entry.make())->declare(arguments);
   }

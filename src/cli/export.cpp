@@ -1,7 +1,8 @@
-#include "dynasweep/report/export.hpp"
+#include "dynasweep/report/commands/export.hpp"
 
 #include "archive_arguments.hpp"
 #include "commands.hpp"
+#include "dynasweep/report/commands/presentations.hpp"
 
 namespace dynasweep::cli {
 namespace {
@@ -17,14 +18,14 @@ class ExportCommand : public Command {
                        "An array, such as series or weights, in place of the rows");
   }
 
-  ExitCode run(const Catalogue&) override {
-    print_notices(export_csv(*archive_.open(), request_, stdout));
+  ExitCode run(const Catalogue& catalogue) override {
+    print_notices(report::export_csv(*archive_.open(), report::Presentations(catalogue), request_, stdout));
     return exit_complete;
   }
 
  private:
   ArchiveArguments archive_;
-  ExportRequest request_;
+  report::ExportRequest request_;
 };
 
 }  // namespace

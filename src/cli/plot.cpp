@@ -1,10 +1,11 @@
-#include "dynasweep/report/plot.hpp"
+#include "dynasweep/report/commands/plot.hpp"
 
 #include <fmt/ranges.h>
 
 #include "archive_arguments.hpp"
 #include "commands.hpp"
-#include "dynasweep/report/files.hpp"
+#include "dynasweep/report/commands/files.hpp"
+#include "dynasweep/report/commands/presentations.hpp"
 
 namespace dynasweep::cli {
 namespace {
@@ -13,7 +14,8 @@ class PlotCommand : public Command {
  public:
   void declare(Arguments& arguments) override {
     archive_.declare(arguments);
-    arguments.required("FIGURE", request_.figure, fmt::format("One of {}", fmt::join(figure_names(), ", ")));
+    const Words figures = report::figure_names(report::Presentations(arguments.catalogue()));
+    arguments.required("FIGURE", request_.figure, fmt::format("One of {}", fmt::join(figures, ", ")));
     arguments.required("-o,--output", output_, "The figure's file, ending in .png, .svg or .pdf");
     declare_selection(arguments, request_.job, request_.where);
     arguments.optional("--task", request_.task, "One task, by the start of its id");
@@ -26,19 +28,20 @@ class PlotCommand : public Command {
     arguments.optional("--keep", sources_, "A folder in which to leave the data and the gnuplot script");
   }
 
-  ExitCode run(const Catalogue&) override {
-    const std::string format = image_format_of(output_);
+  ExitCode run(const Catalogue& catalogue) override {
+    const std::string format = report::image_format_of(output_);
     archive_.check_output(output_);
-    const Drawing drawing = draw(*archive_.open(), request_);
-    if (!sources_.empty()) write_sources(drawing, format, sources_);
-    write_file(output_, render(drawing, format));
+    const report::Drawing drawing =
+        report::draw(*archive_.open(), report::Presentations(catalogue), request_);
+    if (!sources_.empty()) report::write_sources(drawing, format, sources_);
+    report::write_file(output_, report::render(drawing, format));
     fmt::print(stderr, "{}\n", fmt::join(drawing.caption, " "));
     return exit_complete;
   }
 
  private:
   ArchiveArguments archive_;
-  PlotRequest request_;
+  report::PlotRequest request_;
   std::string output_;
   std::string sources_;
 };

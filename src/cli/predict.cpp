@@ -3,7 +3,7 @@
 #include "commands.hpp"
 #include "dynasweep/archive/reader.hpp"
 #include "dynasweep/core/text.hpp"
-#include "dynasweep/report/csv.hpp"
+#include "dynasweep/report/commands/csv.hpp"
 
 namespace dynasweep::cli {
 namespace {
@@ -38,7 +38,7 @@ class PredictCommand final : public Command {
     if (!job)
       throw InputError(
           fmt::format("task {} is of kind '{}', which this program does not have", task.id.hex(), task.kind));
-    write_csv(stdout, job->predict(task, request));
+    report::write_csv(stdout, job->predict(task, request));
     return exit_complete;
   }
 

@@ -1,7 +1,8 @@
 #include "archive_arguments.hpp"
 #include "commands.hpp"
-#include "dynasweep/report/files.hpp"
-#include "dynasweep/report/html_report.hpp"
+#include "dynasweep/report/commands/files.hpp"
+#include "dynasweep/report/commands/html_report.hpp"
+#include "dynasweep/report/commands/presentations.hpp"
 
 namespace dynasweep::cli {
 namespace {
@@ -13,15 +14,16 @@ class ReportCommand : public Command {
     arguments.required("-o,--output", output_, "The page's file, ending in .html");
   }
 
-  ExitCode run(const Catalogue&) override {
+  ExitCode run(const Catalogue& catalogue) override {
     // The ending keeps a slip of the hand from replacing a study or another archive.
     if (!output_.ends_with(".html") && !output_.ends_with(".htm"))
       throw InputError(output_ + ": a report's name must end in .html");
     archive_.check_output(output_);
-    const HtmlReport report =
-        make_html_report(*archive_.open(), std::filesystem::path(archive_.path()).filename().string());
-    write_file(output_, report.html);
-    print_notices(report.notices);
+    const report::HtmlReport page =
+        report::make_html_report(*archive_.open(), report::Presentations(catalogue),
+                                 std::filesystem::path(archive_.path()).filename().string());
+    report::write_file(output_, page.html);
+    print_notices(page.notices);
     return exit_complete;
   }
 

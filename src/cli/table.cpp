@@ -5,7 +5,8 @@
 
 #include "archive_arguments.hpp"
 #include "commands.hpp"
-#include "dynasweep/report/tabulate.hpp"
+#include "dynasweep/report/commands/presentations.hpp"
+#include "dynasweep/report/commands/tabulate.hpp"
 
 namespace dynasweep::cli {
 namespace {
@@ -19,20 +20,26 @@ class TableCommand : public Command {
     arguments.optional("--pivot", request_.pivot, "Spread this column across the top, to make a matrix");
     arguments.list("--metric", request_.metrics, "Summarise these columns");
     arguments.list("--stats", request_.statistics,
-                   fmt::format("Any of {}", fmt::join(statistic_names(), ", ")));
-    arguments.choice("--view", request_.view, table_views(), "A table of another shape");
-    arguments.optional("--task", request_.task, "The run that --view solution shows");
+                   fmt::format("Any of {}", fmt::join(report::statistic_names(), ", ")));
+    arguments.choice("--view", request_.view,
+                     report::table_views(report::Presentations(arguments.catalogue())),
+                     "A table of another shape");
+    arguments.optional("--task", request_.task, "The run to show, for a view of one run");
     arguments.choice("--format", format_, {"text", "csv", "markdown", "latex"}, "By default, text");
     arguments.optional("--digits", digits_, "Significant digits; CSV always has all");
   }
 
-  ExitCode run(const Catalogue&) override {
+  ExitCode run(const Catalogue& catalogue) override {
     if (digits_ && (*digits_ < 1 || *digits_ > 17)) throw InputError("--digits must be from 1 to 17");
-    const std::map<std::string, std::string (*)(const Table&)> writers{
-        {"text", to_text}, {"csv", to_csv}, {"markdown", to_markdown}, {"latex", to_latex}};
-    Tabulation result = tabulate(*archive_.open(), request_);
+    const std::map<std::string, std::string (*)(const report::Table&)> writers{
+        {"text", report::to_text},
+        {"csv", report::to_csv},
+        {"markdown", report::to_markdown},
+        {"latex", report::to_latex}};
+    report::Tabulation result =
+        report::tabulate(*archive_.open(), report::Presentations(catalogue), request_);
     std::string_view gap;
-    for (Table& table : result.tables) {
+    for (report::Table& table : result.tables) {
       if (format_ == "csv") {
         if (table.skipped_in_csv) continue;
         result.notices.insert(result.notices.end(), table.notes.begin(), table.notes.end());
@@ -48,7 +55,7 @@ class TableCommand : public Command {
 
  private:
   ArchiveArguments archive_;
-  TableRequest request_;
+  report::TableRequest request_;
   std::string format_ = "text";
   std::optional<std::size_t> digits_;
 };

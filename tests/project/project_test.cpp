@@ -43,11 +43,11 @@ TEST(Layers, DependenciesRunOneWay) {
       {"optim", {}},
       {"nets", {"dynamics", "optim"}},
       {"sweep", {"dynamics"}},
-      {"jobs", {"dynamics", "chaos", "optim", "nets", "sweep"}},
+      {"jobs", {"dynamics", "chaos", "optim", "nets", "sweep", "report"}},
       {"config", {"dynamics", "equations", "sweep"}},
       {"archive", {"sweep"}},
       {"cluster", {"sweep", "archive"}},
-      {"report", {}},
+      {"report", {"sweep"}},
       {"cli", {"dynamics", "sweep", "jobs", "config", "archive", "cluster", "report"}}};
   const std::map<std::string, std::set<std::string>> users_of{{"<mpi.h>", {"archive", "cluster"}},
                                                               {"<hdf5.h>", {"archive"}},
@@ -149,6 +149,28 @@ TEST(Install, AProjectOutsideTheTreeAddsASystemAndAJob) {
   const auto rows = parse_csv(folder.shell("build/my_sweep export own.h5 --job period").out);
   ASSERT_EQ(rows.size(), 3);
   EXPECT_NEAR(rows[1].number("period"), 6.6632868593, 1e-8);
+
+  const auto table =
+      parse_csv(folder.shell("build/my_sweep table own.h5 --view frequencies --format csv").out);
+  ASSERT_EQ(table.size(), 3);
+  EXPECT_EQ(table[1].text("mu"), "1");
+  EXPECT_NEAR(table[1].number("frequency"), 1 / 6.6632868593, 1e-9);
+
+  ASSERT_EQ(folder.shell("build/my_sweep plot own.h5 periods -o periods.svg --keep figure").exit_code, 0);
+  std::string points = "# mu period\n";
+  for (const CsvRow& row : rows) points += row.text("mu") + " " + row.text("period") + "\n";
+  EXPECT_EQ(read_file(folder.path("figure/data1.txt")), points);
+
+  ASSERT_EQ(folder.shell("build/my_sweep report own.h5 -o own.html").exit_code, 0);
+  const std::string page = read_file(folder.path("own.html"));
+  for (const char* part : {"period: periods and frequencies", "alt=\"periods\"",
+                           "Each orbit was integrated to t = 100, and its period"})
+    EXPECT_TRUE(page.find(part) != std::string::npos) << part;
+
+  // A program without the job still shows its results, with the general tables and figures.
+  EXPECT_THAT(folder.output_of("table own.h5"), HasSubstr("period: each task"));
+  folder.output_of("report own.h5 -o plain.html");
+  EXPECT_TRUE(read_file(folder.path("plain.html")).find("alt=\"map\"") != std::string::npos);
 }
 
 }  // namespace

@@ -4,15 +4,16 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "dynasweep/report/html_report.hpp"
-#include "dynasweep/report/plot.hpp"
-#include "dynasweep/report/tabulate.hpp"
+#include "dynasweep/report/commands/html_report.hpp"
+#include "dynasweep/report/commands/plot.hpp"
+#include "dynasweep/report/commands/tabulate.hpp"
 #include "memory_store.hpp"
 #include "support/workspace.hpp"
 
 namespace dynasweep::test {
 namespace {
 
+using namespace report;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
@@ -107,7 +108,7 @@ TEST(Page, ALargeMapIsPackedTightlyAndStillRight) {
       if (r == 100 && q == 300) wanted = id;
     }
   }
-  const std::string html = make_html_report(store, "large").html;
+  const std::string html = make_html_report(store, builtin(), "large").html;
   EXPECT_LT(html.size(), 9 * side * side);
   EXPECT_THAT(point_at(html, {{100.5 / side, 300.5 / side}}),
               HasSubstr("R = 100; Q = 300; regime: periodic; lyapunov_1: -0.00801; task: " +
@@ -119,13 +120,13 @@ TEST(Page, AScatteredSampleShowsTheNearestTask) {
   add_regime_job(store);
   for (int step = 0; step <= 40; ++step)
     store.add_task({{"R", 1.0 * step}, {"Q", 1.0 * (step * 3 % 41)}, {"regime", "chaotic"}});
-  EXPECT_THAT(point_at(make_html_report(store, "sample").html, {{0.5, 0.48}}),
+  EXPECT_THAT(point_at(make_html_report(store, builtin(), "sample").html, {{0.5, 0.48}}),
               HasSubstr("R = 20; Q = 19; regime: chaotic; task"));
 }
 
 TEST(Page, NamesStayTextInAPartialArchive) {
   const std::string html =
-      make_html_report(awkward_regimes(awkward_names[3], awkward_names[2]), awkward_names[3]).html;
+      make_html_report(awkward_regimes(awkward_names[3], awkward_names[2]), builtin(), awkward_names[3]).html;
   EXPECT_THAT(html,
               AllOf(Not(HasSubstr("<script>throw")), HasSubstr("3 of 4 tasks finished, 1 of them failed")));
   EXPECT_THAT(
@@ -137,9 +138,9 @@ TEST(Latex, TablesCompileWhateverTheNames) {
   std::string document = "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n";
   for (const std::string& name : awkward_names) {
     const MemoryStore store = awkward_regimes(name, "θé");
-    document += to_latex(tabulate(store, {.by = {"message", name, "θé"}}).tables.at(0));
-    document +=
-        to_latex(tabulate(store, {.by = {name}, .metrics = {"lyapunov_1"}}).tables.at(0)) + "\\clearpage\n";
+    document += to_latex(tabulate(store, builtin(), {.by = {"message", name, "θé"}}).tables.at(0));
+    document += to_latex(tabulate(store, builtin(), {.by = {name}, .metrics = {"lyapunov_1"}}).tables.at(0)) +
+                "\\clearpage\n";
   }
   EXPECT_THAT(document, HasSubstr("a\\_b\\%"));
   const Workspace workspace;
@@ -166,7 +167,7 @@ TEST(Gnuplot, NamesStayTextInLabelsTicsAndLegends) {
         store.add_task({{name, x}, {"mode", mode}, {"verdict", "key " + name}});
     }
     const Workspace workspace;
-    write_sources(draw(store, {.figure = "map"}), "svg", workspace.path());
+    write_sources(draw(store, builtin(), {.figure = "map"}), "svg", workspace.path());
     const Finished gnuplot = workspace.shell("gnuplot figure.gp");
     ASSERT_EQ(gnuplot.exit_code, 0) << gnuplot.err;
     EXPECT_FALSE(std::filesystem::exists(workspace.path("ran")));

@@ -3,8 +3,14 @@
 #include <algorithm>
 
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/jobs/builtin.hpp"
 
 namespace dynasweep::test {
+
+const report::Presentations& builtin() {
+  static const report::Presentations presentations(builtin_catalogue());
+  return presentations;
+}
 
 ColumnSpec numbers(std::string name, ColumnRole role) { return {.name = std::move(name), .role = role}; }
 

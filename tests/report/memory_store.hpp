@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "dynasweep/core/result_store.hpp"
+#include "dynasweep/report/commands/presentations.hpp"
 
 namespace dynasweep::test {
 
@@ -36,6 +37,9 @@ class MemoryStore : public ResultStore {
   std::map<std::string, Frame> frames_;
   std::map<TaskId, std::map<std::string, Array>> arrays_;
 };
+
+/// Those of the built-in jobs.
+const report::Presentations& builtin();
 
 ColumnSpec numbers(std::string name, ColumnRole role = ColumnRole::result);
 ColumnSpec labels(std::string name, ColumnRole role, Words values = {});

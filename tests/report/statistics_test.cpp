@@ -6,7 +6,7 @@
 
 #include <gmock/gmock.h>
 
-namespace dynasweep {
+namespace dynasweep::report {
 namespace {
 
 using testing::DoubleEq;
@@ -76,4 +76,4 @@ TEST(Statistics, SmallAndConstantSamplesClaimNothingFalse) {
 }
 
 }  // namespace
-}  // namespace dynasweep
+}  // namespace dynasweep::report

@@ -3,16 +3,17 @@
 
 #include <gmock/gmock.h>
 
-#include "dynasweep/report/export.hpp"
-#include "dynasweep/report/plot.hpp"
+#include "dynasweep/report/commands/export.hpp"
+#include "dynasweep/report/commands/plot.hpp"
+#include "dynasweep/report/commands/tabulate.hpp"
 #include "dynasweep/report/selection.hpp"
-#include "dynasweep/report/tabulate.hpp"
 #include "memory_store.hpp"
 #include "support/workspace.hpp"
 
 namespace dynasweep::test {
 namespace {
 
+using namespace report;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
@@ -62,13 +63,13 @@ void add_fit(MemoryStore& store, const std::string& architecture, double r, doub
 std::string exported(const ResultStore& store, const ExportRequest& request) {
   const Workspace workspace;
   std::FILE* file = std::fopen(workspace.path("rows.csv").c_str(), "w");
-  export_csv(store, request, file);
+  export_csv(store, builtin(), request, file);
   std::fclose(file);
   return read_file(workspace.path("rows.csv"));
 }
 
 Table table_of(const ResultStore& store, const TableRequest& request) {
-  return tabulate(store, request).tables.at(0);
+  return tabulate(store, builtin(), request).tables.at(0);
 }
 
 Words cells_of(const Table& table, const std::string& column) {
@@ -79,7 +80,7 @@ Words cells_of(const Table& table, const std::string& column) {
 
 /// 10 R + Q of the chosen tasks.
 Numbers chosen(const ResultStore& store, const std::string& where) {
-  const Selection selection(choose_jobs(store, ""), where, {});
+  const Selection selection(JobGroup(store, builtin(), {&store.jobs().front()}), where, {});
   Numbers points;
   for (const std::size_t row : selection.all_rows())
     points.push_back(10 * selection.column("R").values[row] + selection.column("Q").values[row]);
@@ -165,7 +166,7 @@ TEST(Export, JoinsJobsOfOneKindAndBorrowsColumnsByPoint) {
   EXPECT_EQ(rows[0].text("job") + rows[0].text("hidden") + rows[0].text("regime"), "small[8 4]chaotic");
   EXPECT_EQ(rows[1].text("job") + rows[1].text("hidden") + rows[1].text("regime"), "large[64 4]periodic");
   EXPECT_THAT(exported(store, {.job = "large"}), Not(HasSubstr("job")));
-  EXPECT_THAT([&] { choose_jobs(store, ""); }, ThrowsMessage<InputError>(HasSubstr("--job")));
+  EXPECT_THAT([&] { exported(store, {}); }, ThrowsMessage<InputError>(HasSubstr("--job")));
 }
 
 TEST(Tables, SharesKeepFailedAndPendingTasksInSight) {
@@ -198,7 +199,7 @@ TEST(Tables, TestErrorByRegime) {
   const Table table = table_of(store, {.by = {"regime"}, .metrics = {"test_mse"}});
   EXPECT_THAT(cells_of(table, "regime"), ElementsAre("periodic", "chaotic"));
   EXPECT_THAT(cells_of(table, "median"), ElementsAre("8", "2"));
-  EXPECT_THAT([&] { tabulate(store, {.job = "regime", .by = {"test_mse"}}); },
+  EXPECT_THAT([&] { tabulate(store, builtin(), {.job = "regime", .by = {"test_mse"}}); },
               ThrowsMessage<InputError>(HasSubstr("several tasks at a point")));
 }
 
@@ -270,9 +271,9 @@ TEST(Comparison, OtherOrbitsAreNeitherRankedNorPooledSilently) {
 TEST(Reading, ATableAnExportAndAMapEachTakeOnePassAndNoArray) {
   MemoryStore store = regimes();
   store.add_task({{"R", 4.0}, {"Q", 1.0}, {"t_end", 100.0}}, {{"history", {{"t"}, {1}}}});
-  tabulate(store, {.by = {"R"}});
+  tabulate(store, builtin(), {.by = {"R"}});
   exported(store, {.where = "t_end > 1"});
-  draw(store, {.figure = "map"});
+  draw(store, builtin(), {.figure = "map"});
   EXPECT_EQ(store.passes, 3);
   EXPECT_EQ(store.arrays_read, 0);
 }

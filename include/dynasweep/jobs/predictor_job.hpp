@@ -22,6 +22,8 @@ class PredictorJob : public Job {
   Settings pilot(const Subject& subject, const Settings& settings) const final;
   void run(const Batch& batch, Records& records) const final;
   Array predict(const StoredTask& task, const PredictRequest& request) const final;
+  /// Puts the job into the predictors' tables and figures. An override calls this first, and then adds to it.
+  void present(Presentation& shown) const override;
 
  protected:
   /// The numbers of a model's inputs and outputs.

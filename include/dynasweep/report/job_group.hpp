@@ -1,18 +1,35 @@
 #pragma once
 
+#include <cstddef>
 #include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "dynasweep/core/error.hpp"
 #include "dynasweep/core/result_store.hpp"
 
 namespace dynasweep {
+struct Presentation;
+}
+
+namespace dynasweep::report {
+
+class Presentations;
+
+/// A request names a column or label that these jobs do not have. Other jobs of the archive may.
+class UnknownColumn : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// Jobs read as one table, each below the last. Several jobs gain the column `job`.
 class JobGroup {
  public:
-  JobGroup(const ResultStore& store, std::vector<const StoredJob*> jobs);
+  /// The store and the presentations must outlive the group.
+  JobGroup(const ResultStore& store, const Presentations& presentations, std::vector<const StoredJob*> jobs);
+  /// Another group, of the same archive.
+  JobGroup with_jobs(std::vector<const StoredJob*> jobs) const;
 
   const ResultStore& store() const { return *store_; }
   const std::vector<const StoredJob*>& jobs() const { return jobs_; }
@@ -21,6 +38,22 @@ class JobGroup {
   const std::string& kind() const { return jobs_.front()->kind; }
   const Words& variables() const { return jobs_.front()->variables; }
   bool keeps(std::string_view array) const;
+  /// Pending ones included.
+  std::size_t tasks() const;
+
+  /// That of the first job.
+  const Presentation& presentation() const { return presentation_of(*jobs_.front()); }
+  const Presentation& presentation_of(const StoredJob& job) const;
+  /// Those of every kind that the program has, in the order in which to look up a name: the group's own
+  /// first.
+  const std::vector<const Presentation*>& all_presentations() const { return by_precedence_; }
+
+  /// The result that says most about a task of these jobs.
+  std::string score() const;
+  /// Empty if there is none.
+  std::string number_behind_score() const;
+  /// The number behind the score if the score holds labels, and else the score.
+  std::string numeric_score() const;
 
   /// Null if no job has the column.
   const ColumnSpec* find(std::string_view name) const;
@@ -36,13 +69,15 @@ class JobGroup {
   Frame read(const Words& names) const;
 
  private:
+  /// The first result of these jobs that a presentation names in that field; empty if there is none.
+  std::string declared_result(std::string Presentation::*field) const;
+
   const ResultStore* store_;
+  const Presentations* presentations_;
+  std::vector<const Presentation*> by_precedence_;
   std::vector<const StoredJob*> jobs_;
   std::vector<ColumnSpec> columns_;
   Words varying_settings_;
 };
 
-/// The jobs of that kind, or else the one of that name. An empty `choice` needs an archive of one kind.
-JobGroup choose_jobs(const ResultStore& store, const std::string& choice);
-
-}  // namespace dynasweep
+}  // namespace dynasweep::report

@@ -1,23 +1,25 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "dynasweep/report/filter.hpp"
 #include "dynasweep/report/job_group.hpp"
 
-namespace dynasweep {
+namespace dynasweep::report {
+
+enum class Truth : std::uint8_t;
 
 using Rows = std::vector<std::size_t>;
 using RowSpan = std::span<const std::size_t>;
 
 /// The tasks of a group of jobs that meet a condition, pending ones included.
 ///
-/// A column that the jobs lack is joined by point from another job, as `regime` or as `JOB.regime`.
+/// A column that the jobs lack is joined by point from another job, as `COLUMN` or as `JOB.COLUMN`.
 /// `R:5` is the column R in five bins of equal width.
 class Selection {
  public:
@@ -59,4 +61,4 @@ class Selection {
   const Column* status_ = nullptr;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::report

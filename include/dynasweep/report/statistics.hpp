@@ -5,7 +5,7 @@
 
 #include "dynasweep/core/schema.hpp"
 
-namespace dynasweep {
+namespace dynasweep::report {
 
 struct Range {
   double low = missing;
@@ -43,4 +43,4 @@ double unpaired_test(std::span<const double> first, std::span<const double> seco
 /// Holm's correction for making several tests. Missing p-values stay so, and do not count.
 Numbers holm_adjusted(Numbers p_values);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::report

@@ -9,7 +9,7 @@
 
 #include "dynasweep/report/statistics.hpp"
 
-namespace dynasweep {
+namespace dynasweep::report {
 
 using Cell = std::variant<std::string, double, Range>;
 
@@ -62,12 +62,4 @@ class Table {
   std::map<std::pair<std::string, CellStyle>, std::size_t> places_;
 };
 
-std::string to_text(const Table& table);
-/// With round-trip digits, and without the title and notes.
-std::string to_csv(const Table& table);
-std::string to_markdown(const Table& table);
-/// A `table` environment that needs only the booktabs package.
-std::string to_latex(const Table& table);
-std::string to_html(const Table& table);
-
-}  // namespace dynasweep
+}  // namespace dynasweep::report

@@ -16,6 +16,8 @@
 
 namespace dynasweep {
 
+struct Presentation;
+
 struct JobInfo {
   std::string kind;
   std::string summary;
@@ -85,6 +87,10 @@ class Job {
 
   /// Evaluates a stored model. By default it throws an InputError, as most jobs store none.
   virtual Array predict(const StoredTask& task, const PredictRequest& request) const;
+
+  /// Says how the results are shown, and adds the job's own tables, figures and methods text; see
+  /// report/presentation.hpp. Without it the job gets the general tables and figures.
+  virtual void present(Presentation& /*shown*/) const {}
 };
 
 /// For jobs that take their tasks in turn: times each, and makes an `error` row of one that throws.

@@ -1,6 +1,6 @@
 "use strict";
 
-// The regime maps. live_map.cpp writes their data and describes its packing.
+// The live maps. live_map.cpp writes their data and describes its packing.
 
 const margin = { left: 72, right: 14, top: 8, bottom: 46 };
 const wordLength = 5;
@@ -33,7 +33,7 @@ class Records {
     return this.map.classes[this.packed(index) % (this.map.classes.length + 1)];
   }
 
-  exponent(index) {
+  number(index) {
     const code = Math.floor(this.packed(index) / (this.map.classes.length + 1));
     if (code < 2) return code === 0 ? NaN : 0;
     const unit = 10 ** (this.map.digits - 1);
@@ -127,7 +127,7 @@ class LiveMap {
 
     const controls = element("div", { className: "note" });
     const names = this.map.inputs.map((input) => input.label);
-    this.colouring = this.choice(controls, "colour", ["regime", "lyapunov_1"], 0);
+    this.colouring = this.choice(controls, "colour", [this.map.labelName, this.map.numberName], 0);
     if (!this.map.isGrid) {
       this.across = this.choice(controls, "across", names, 0);
       this.up = this.choice(controls, "up", names, 1);
@@ -161,14 +161,14 @@ class LiveMap {
       for (const kind of present) kind.channels = channels(kind.colour);
       return (index) => this.records.kind(index)?.channels ?? white;
     }
-    const [low, high] = this.map.exponentRange;
+    const [low, high] = this.map.numberRange;
     const bar = swatch(`linear-gradient(to right, ${this.map.scale.join(", ")})`, "scale");
     this.legend.replaceChildren(element("span", {}, `\u2264 ${rounded(low, 2)}`, bar, `\u2265 ${rounded(high, 2)}`));
     const stops = this.map.scale.map(channels);
     return (index) => {
-      const exponent = this.records.exponent(index);
-      if (Number.isNaN(exponent)) return white;
-      const place = Math.min(Math.max((exponent - low) / (high - low) || 0, 0), 0.9999) * (stops.length - 1);
+      const number = this.records.number(index);
+      if (Number.isNaN(number)) return white;
+      const place = Math.min(Math.max((number - low) / (high - low) || 0, 0), 0.9999) * (stops.length - 1);
       const [below, above] = stops.slice(Math.floor(place));
       return below.map((value, channel) => value + (place % 1) * (above[channel] - value));
     };
@@ -253,12 +253,12 @@ class LiveMap {
     const found = this.find((event.clientX - box.left) * scale, (event.clientY - box.top) * scale);
     const kind = found && this.records.kind(found.index);
     if (!kind) return [];
-    const exponent = this.records.exponent(found.index);
+    const number = this.records.number(found.index);
     return [
       ...this.map.inputs.map((input, index) => `${input.label} = ${input.values[found.places[index]]}`),
       ...this.map.shared,
-      `regime: ${kind.name}`,
-      ...(Number.isNaN(exponent) ? [] : [`lyapunov_1: ${rounded(exponent, this.map.digits)}`]),
+      `${this.map.labelName}: ${kind.name}`,
+      ...(Number.isNaN(number) ? [] : [`${this.map.numberName}: ${rounded(number, this.map.digits)}`]),
       `task: ${this.records.task(found.index)}`,
     ];
   }

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "dynasweep/report/scene.hpp"
+
+namespace dynasweep::jobs {
+
+report::Figure draw_bifurcation(const report::Scene& scene);
+report::Figure draw_series(const report::Scene& scene);
+report::Figure draw_portrait(const report::Scene& scene);
+report::Figure draw_section(const report::Scene& scene);
+
+}  // namespace dynasweep::jobs

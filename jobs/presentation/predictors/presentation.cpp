@@ -1,0 +1,87 @@
+#include "dynasweep/report/presentation.hpp"
+
+#include "../kinds.hpp"
+#include "../models/architectures_figure.hpp"
+#include "../models/variables_table.hpp"
+#include "comparison_table.hpp"
+#include "dynasweep/report/words.hpp"
+#include "figures.hpp"
+#include "ranking.hpp"
+
+namespace dynasweep::jobs {
+
+using namespace report;
+
+namespace {
+
+Table errors_by_variable(const Selection& selection, const TableRequest& request) {
+  return variables_table(selection, united(request.by, variant_keys(selection, selection.all_rows())),
+                         or_else(request.statistics, {"median"}));
+}
+
+void fill_page(Page& page, const JobGroup& group) {
+  page.add_tables(group, {.pivot = "regime", .metrics = {"test_mse"}});
+  page.add_tables(group, {.view = "variables"});
+  page.add_figure(group, {.figure = "architectures"});
+  page.add_examples(group, {"learning", "prediction"}, "val_mse");
+}
+
+}  // namespace
+
+void present_predictor(Presentation& shown) {
+  shown.family = predictor_family;
+  shown.score = "test_mse";
+  shown.listed_results = {"train_mse", "val_mse", "test_mse", "forecast_time"};
+  shown.error_endings = {"mse"};
+  shown.symbols = {
+      {"mse", "MSE"}, {"train_mse", "training MSE"}, {"val_mse", "validation MSE"}, {"test_mse", "test MSE"}};
+  shown.variant_name = "architecture";
+  shown.leading_settings = {"recipe", "t_end", "sampling", "samples"};
+  shown.default_table = {
+      .make = comparison_table,
+      .columns = shown.listed_results + Words{"orbit_hash", "persistence_mse", "linear_mse", "seconds"}};
+  shown.tables = {{.name = "variables", .make = errors_by_variable, .options = {"--by", "--stats"}}};
+  shown.figures = {{.name = "architectures", .draw = draw_architectures, .options = {"--metric", "--log"}},
+                   {.name = "learning",
+                    .draw = draw_learning,
+                    .options = {"--log"},
+                    .arrays = {"history"},
+                    .column = "val_mse"},
+                   {.name = "prediction",
+                    .draw = draw_prediction,
+                    .options = {"--y"},
+                    .arrays = {"prediction"},
+                    .is_large = true}};
+  shown.second_choice_for = {"histogram", "runs"};
+  shown.fill_page = fill_page;
+  shown.methods = {
+      {"At each point one orbit was integrated to t = {t_end}, with a tolerance of {tolerance}; models with "
+       "equal settings for it learned the same orbit."},
+      {.text = "It was sampled at {samples} even times.", .setting = "sampling", .value = "even"},
+      {.text =
+           "It was sampled four times in each Dormand-Prince 5(4) step, at no more than {samples} points.",
+       .setting = "sampling",
+       .value = "ode45"},
+      {"The series was split in time order into 70% for training, 15% for validation and 15% for testing, "
+       "and scaled by the training part alone."},
+      {.text = "The models predict the increment of the state.", .setting = "target", .value = "increment"},
+      {.text = "The models predict the next state.", .setting = "target", .value = "next"}};
+}
+
+void present_ffnn(Presentation& shown) {
+  shown.spelled_out_settings = {"hidden"};
+  shown.paragraph_setting = "recipe";
+  shown.methods.push_back(
+      {"Feed-forward networks with hidden layers {hidden} of {activation} units were trained by "
+       "Levenberg-Marquardt (recipe: {recipe}) for at most {epochs} epochs, and the weights of the best "
+       "validation epoch were kept."});
+}
+
+void present_legendre(Presentation& shown) {
+  shown.spelled_out_settings = {"degree"};
+  shown.methods.push_back(
+      {"Products of Legendre polynomials up to a total degree of {degree} were fitted by ridge least "
+       "squares."});
+}
+
+}  // namespace dynasweep::jobs

@@ -1,0 +1,91 @@
+#include "dynasweep/report/commands/export.hpp"
+
+#include <fmt/format.h>
+
+#include "dynasweep/report/commands/csv.hpp"
+#include "dynasweep/report/selection.hpp"
+#include "dynasweep/report/words.hpp"
+#include "selection/job_choice.hpp"
+
+namespace dynasweep::report {
+namespace {
+
+[[noreturn]] void refuse_array(const std::string& owner, const std::string& name, const Words& kept) {
+  throw InputError(fmt::format(
+      "{} has no array '{}'{}", owner, name,
+      kept.empty() ? "; the setting `keep` chooses the arrays to store" : suggestion(name, kept)));
+}
+
+void export_task(const ResultStore& store, const ExportRequest& request, std::FILE* out) {
+  if (!request.where.empty()) throw InputError("give either --task or --where");
+  const StoredTask task = store.task(request.task);
+  if (!request.array.empty()) {
+    Words kept;
+    for (const auto& [name, array] : task.arrays) kept.push_back(name);
+    if (!contains(kept, request.array)) refuse_array("task " + request.task, request.array, kept);
+    write_csv(out, task.arrays.at(request.array));
+    return;
+  }
+  std::vector<const Column*> columns;
+  for (const std::string& name : request.columns) {
+    if (name != "task") columns.push_back(&task.row.at(name));
+  }
+  if (request.columns.empty()) {
+    for (const Column& column : task.row.columns) columns.push_back(&column);
+  }
+  write_csv(out, task.row.tasks, columns, Rows{0});
+}
+
+void export_arrays(const Selection& selection, RowSpan rows, const std::string& name, std::FILE* out) {
+  Words header;
+  for (const std::size_t row : rows) {
+    const Array array = selection.array(row, name);
+    if (array.rows() == 0) continue;
+    if (header.empty()) {
+      header = array.columns;
+      write_csv(out, {.columns = Words{"task"} + header});
+    }
+    if (array.columns != header)
+      throw InputError(fmt::format("the tasks' '{}' differ in their columns", name));
+    append_csv(out, array, selection.tasks()[row].hex() + ",");
+  }
+}
+
+}  // namespace
+
+Words export_csv(const ResultStore& store, const Presentations& presentations, const ExportRequest& request,
+                 std::FILE* out) {
+  if (!request.array.empty() && !request.columns.empty())
+    throw InputError("give either --array or --columns");
+  if (!request.task.empty()) {
+    export_task(store, request, out);
+    return {};
+  }
+  const JobGroup group = choose_jobs(store, presentations, request.job);
+  if (!request.array.empty() && !group.keeps(request.array)) {
+    refuse_array(group.name(), request.array, group.jobs().front()->arrays);
+  }
+  Words names = request.columns.empty() && request.array.empty() ? group.exported() : request.columns;
+  std::erase(names, "task");
+  const Selection selection(group, request.where, names);
+  const Rows rows = selection.finished_rows();
+  if (request.array.empty()) {
+    std::vector<const Column*> columns;
+    for (const std::string& name : names) columns.push_back(&selection.column(name));
+    write_csv(out, selection.tasks(), columns, rows);
+  } else {
+    export_arrays(selection, rows, request.array, out);
+  }
+
+  Words notices;
+  if (rows.size() < selection.size()) {
+    notices.push_back(fmt::format("Pending tasks left out: {}.", selection.size() - rows.size()));
+  }
+  if (selection.untested() > 0) {
+    notices.push_back(
+        fmt::format("Tasks left out for lack of a value that --where tests: {}.", selection.untested()));
+  }
+  return notices;
+}
+
+}  // namespace dynasweep::report

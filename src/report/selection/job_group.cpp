@@ -1,0 +1,204 @@
+#include "dynasweep/report/job_group.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "dynasweep/core/error.hpp"
+#include "dynasweep/core/text.hpp"
+#include "dynasweep/report/commands/presentations.hpp"
+#include "dynasweep/report/words.hpp"
+
+namespace dynasweep::report {
+namespace {
+
+bool has_column(const StoredJob& job, std::string_view name) {
+  return std::ranges::find(job.columns, name, &ColumnSpec::name) != job.columns.end();
+}
+
+/// The columns of the settings that are not the same in every variant.
+Words varying_settings(const std::vector<const StoredJob*>& jobs) {
+  std::map<std::string, std::vector<const Value*>> values;
+  std::size_t variants = 0;
+  for (const StoredJob* job : jobs) {
+    variants += job->variants.size();
+    for (const Settings& variant : job->variants) {
+      for (const auto& [name, value] : variant.all()) values[name].push_back(&value);
+    }
+  }
+  Words names;
+  for (const auto& [name, seen] : values) {
+    const Value& first = *seen.front();
+    if (seen.size() < variants || std::ranges::any_of(seen, [&](const Value* v) { return *v != first; })) {
+      names.push_back(column_name_of(name));
+    }
+  }
+  return names;
+}
+
+/// Appends the cells of `part` as labels of `whole`.
+void append_as_labels(Column& whole, const Column& part) {
+  std::map<double, double> translated;
+  for (const std::string& label : part.spec.labels) add_once(whole.spec.labels, label);
+  for (const double value : part.values) {
+    if (std::isnan(value)) {
+      whole.values.push_back(missing);
+      continue;
+    }
+    const auto [place, is_new] = translated.try_emplace(value);
+    if (is_new) {
+      place->second = static_cast<double>(add_once(whole.spec.labels, cell_text(part.spec, value)));
+    }
+    whole.values.push_back(place->second);
+  }
+}
+
+Column stack(const ColumnSpec& spec, const std::vector<Frame>& frames) {
+  Column whole{.spec = spec};
+  for (const Frame& frame : frames) {
+    const Column* part = frame.find(spec.name);
+    if (part == nullptr) {
+      whole.values.resize(whole.values.size() + frame.rows(), missing);
+    } else if (spec.type == ColumnType::label) {
+      append_as_labels(whole, *part);
+    } else {
+      whole.values.insert(whole.values.end(), part->values.begin(), part->values.end());
+    }
+  }
+  return whole;
+}
+
+}  // namespace
+
+JobGroup::JobGroup(const ResultStore& store, const Presentations& presentations,
+                   std::vector<const StoredJob*> jobs)
+    : store_(&store),
+      presentations_(&presentations),
+      jobs_(std::move(jobs)),
+      varying_settings_(varying_settings(jobs_)) {
+  for (const Presentation& presentation : presentations.all()) by_precedence_.push_back(&presentation);
+  std::ranges::stable_partition(by_precedence_, [this](const Presentation* presentation) {
+    return std::ranges::count(jobs_, presentation->kind, &StoredJob::kind) > 0;
+  });
+
+  ColumnSpec job_column{.name = "job", .type = ColumnType::label, .role = ColumnRole::setting};
+  for (const StoredJob* job : jobs_) {
+    job_column.labels.push_back(job->name);
+    // A column that the earlier jobs lack goes behind the one that it follows in this job.
+    auto place = columns_.begin();
+    for (const ColumnSpec& spec : job->columns) {
+      const auto known = std::ranges::find(columns_, spec.name, &ColumnSpec::name);
+      place = known == columns_.end() ? columns_.insert(place, spec) : known;
+      if (spec.type == ColumnType::label) place->type = ColumnType::label;
+      ++place;
+    }
+  }
+  if (find("job") != nullptr) return;
+  columns_.insert(columns_.begin(), std::move(job_column));
+  if (jobs_.size() > 1) varying_settings_.emplace_back("job");
+}
+
+JobGroup JobGroup::with_jobs(std::vector<const StoredJob*> jobs) const {
+  return {*store_, *presentations_, std::move(jobs)};
+}
+
+std::string JobGroup::name() const {
+  Words names;
+  for (const StoredJob* job : jobs_) names.push_back(job->name);
+  return joined(names);
+}
+
+bool JobGroup::keeps(std::string_view array) const {
+  return std::ranges::any_of(jobs_, [&](const StoredJob* job) { return contains(job->arrays, array); });
+}
+
+std::size_t JobGroup::tasks() const {
+  std::size_t count = 0;
+  for (const StoredJob* job : jobs_) count += job->tasks;
+  return count;
+}
+
+const Presentation& JobGroup::presentation_of(const StoredJob& job) const {
+  return presentations_->of(job.kind);
+}
+
+std::string JobGroup::declared_result(std::string Presentation::*field) const {
+  const Words results = names({ColumnRole::result});
+  if (contains(results, presentation().*field)) return presentation().*field;
+  for (const Presentation* other : by_precedence_) {
+    if (contains(results, other->*field)) return other->*field;
+  }
+  return "";
+}
+
+std::string JobGroup::score() const {
+  if (std::string declared = declared_result(&Presentation::score); !declared.empty()) return declared;
+  const Words results = names({ColumnRole::result});
+  return results.empty() ? "seconds" : results.front();
+}
+
+std::string JobGroup::number_behind_score() const {
+  return declared_result(&Presentation::number_behind_score);
+}
+
+std::string JobGroup::numeric_score() const {
+  const std::string number = number_behind_score();
+  return find(score())->type == ColumnType::label && !number.empty() ? number : score();
+}
+
+const ColumnSpec* JobGroup::find(std::string_view name) const {
+  const auto found = std::ranges::find(columns_, name, &ColumnSpec::name);
+  return found == columns_.end() ? nullptr : &*found;
+}
+
+Words JobGroup::names(std::initializer_list<ColumnRole> roles) const {
+  Words names;
+  for (const ColumnSpec& spec : columns_) {
+    if (spec.role == ColumnRole::setting && !contains(varying_settings_, spec.name)) continue;
+    if (std::ranges::find(roles, spec.role) != roles.end()) names.push_back(spec.name);
+  }
+  return names;
+}
+
+Words JobGroup::exported() const {
+  using enum ColumnRole;
+  return names({bookkeeping, parameter, initial, setting, description, repeat, result});
+}
+
+Words JobGroup::inputs() const {
+  using enum ColumnRole;
+  return names({parameter, initial, setting, description, repeat});
+}
+
+Words JobGroup::all_names() const {
+  Words names;
+  for (const ColumnSpec& spec : columns_) names.push_back(spec.name);
+  return names;
+}
+
+Frame JobGroup::read(const Words& names) const {
+  std::vector<Frame> frames;
+  for (const StoredJob* job : jobs_) {
+    Words own;
+    for (const std::string& name : names) {
+      if (name != "status" && has_column(*job, name)) own.push_back(name);
+    }
+    Frame& frame = frames.emplace_back(store_->read(*job, own));
+    if (contains(names, "job") && !has_column(*job, "job")) {
+      frame.columns.push_back({*find("job"), Numbers(frame.rows(), static_cast<double>(frames.size() - 1))});
+    }
+  }
+  if (frames.size() == 1) return std::move(frames.front());
+
+  Frame whole;
+  for (const Frame& frame : frames)
+    whole.tasks.insert(whole.tasks.end(), frame.tasks.begin(), frame.tasks.end());
+  for (const ColumnSpec& spec : columns_) {
+    if (spec.name == "status" || contains(names, spec.name)) whole.columns.push_back(stack(spec, frames));
+  }
+  return whole;
+}
+
+}  // namespace dynasweep::report
