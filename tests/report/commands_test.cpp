@@ -4,6 +4,7 @@
 
 #include <gmock/gmock.h>
 
+#include "every_job.hpp"
 #include "support/workspace.hpp"
 
 namespace dynasweep::test {
@@ -13,18 +14,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
-
-constexpr std::string_view every_job = R"(
-system: lorenz
-parameters: {rho: [10, 28]}
-initial: [[1, 1, 1], [2, 2, 2]]
-jobs:
-  - {kind: regime, t_end: 300}
-  - {kind: orbit, t_end: 20, samples: 400, section: {variable: z, value: 9}, maxima: z}
-  - {kind: ffnn, hidden: [[3], [6]], t_end: 10, samples: 300, epochs: 5, repeats: 2}
-  - {kind: legendre, degree: 2, t_end: 10, samples: 300}
-  - {kind: lenn, t_end: 0.5, optimisers: [lm], repeats: 2}
-)";
 
 class Commands : public testing::Test {
  protected:
@@ -101,29 +90,6 @@ TEST_F(Commands, TheSolversViewsShowTheTenthsOfTheHorizon) {
   EXPECT_GE(errors.back().number("max"), solution[10].number("z_error"));
   EXPECT_LE(csv("table study.h5 --job lenn --view variables --format csv" + point)[0].number("tic_min"),
             run.number("x_tic"));
-}
-
-TEST_F(Commands, EveryFigureIsDrawnWithItsLabels) {
-  const std::string point = " --where 'rho == 28 and x_0 == 1'";
-  const std::map<std::string, std::string> figures{{"map", "fixed_point"},
-                                                   {"map --metric test_mse", "test MSE"},
-                                                   {"map --where 'x_0 == 1'", "chaotic"},
-                                                   {"bifurcation", "maxima of z"},
-                                                   {"series", ">z<"},
-                                                   {"portrait --x x --y y --z z", ">z<"},
-                                                   {"section", "section z = 9"},
-                                                   {"architectures", "next = current"},
-                                                   {"learning", "validation"},
-                                                   {"prediction" + point, "closed loop"},
-                                                   {"solution", "absolute error"},
-                                                   {"convergence", "evaluations"},
-                                                   {"weights", "neuron"},
-                                                   {"histogram", "TIC of z"},
-                                                   {"runs", ">run<"}};
-  for (const auto& [arguments, label] : figures) {
-    workspace_.output_of("plot study.h5 " + arguments + " -o figure.svg");
-    EXPECT_TRUE(read_file(workspace_.path("figure.svg")).find(label) != std::string::npos) << arguments;
-  }
 }
 
 TEST_F(Commands, ASettingThatAloneVariesCountsOnce) {
