@@ -79,9 +79,10 @@ JobGroup::JobGroup(const ResultStore& store, const Presentations& presentations,
       jobs_(std::move(jobs)),
       varying_settings_(varying_settings(jobs_)) {
   for (const Presentation& presentation : presentations.all()) by_precedence_.push_back(&presentation);
-  std::ranges::stable_partition(by_precedence_, [this](const Presentation* presentation) {
-    return std::ranges::count(jobs_, presentation->kind, &StoredJob::kind) > 0;
-  });
+  std::stable_partition(by_precedence_.begin(), by_precedence_.end(),
+                        [this](const Presentation* presentation) {
+                          return std::ranges::count(jobs_, presentation->kind, &StoredJob::kind) > 0;
+                        });
 
   ColumnSpec job_column{.name = "job", .type = ColumnType::label, .role = ColumnRole::setting};
   for (const StoredJob* job : jobs_) {
