@@ -1,3 +1,5 @@
+find_package(nlohmann_json 3.9 REQUIRED)
+
 dynasweep_module(archive
   SOURCES
     archive_file.cpp
@@ -6,6 +8,7 @@ dynasweep_module(archive
     job_view.cpp
     lock.cpp
     merge.cpp
+    outdated.cpp
     planned.cpp
     prepare.cpp
     reader.cpp
@@ -16,4 +19,4 @@ dynasweep_module(archive
     table.cpp
     writer.cpp
   USES sweep
-  PRIVATE HDF5::HDF5 MPI::MPI_C Threads::Threads)
+  PRIVATE HDF5::HDF5 MPI::MPI_C Threads::Threads $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

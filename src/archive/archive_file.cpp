@@ -1,5 +1,6 @@
 #include "archive_file.hpp"
 
+#include <cstdlib>
 #include <cstring>
 
 #include <fmt/format.h>
@@ -34,6 +35,19 @@ void write_header(hid_t file, const Header& header) {
   hdf5::write_words(file, "earlier_studies", header.earlier_studies);
   hdf5::write_words(file, "builds", header.builds);
   hdf5::write_text(file, "layout", header.layout);
+}
+
+/// A resolved study always states its seed, on a line of its own.
+std::vector<std::uint64_t> seeds_of(const Header& header) {
+  constexpr std::string_view key = "\nseed: ";
+  std::vector<std::uint64_t> seeds;
+  for (const Words* studies : {&header.studies, &header.earlier_studies}) {
+    for (const std::string& study : *studies) {
+      const std::size_t at = study.rfind(key);
+      if (at != std::string::npos) seeds.push_back(std::strtoull(&study[at + key.size()], nullptr, 10));
+    }
+  }
+  return seeds;
 }
 
 const char* folder_of(bool current) { return current ? "jobs" : "earlier"; }
@@ -78,10 +92,11 @@ ArchiveFile::ArchiveFile(const fs::path& path, hdf5::Mode mode)
 
 ArchiveFile::ArchiveFile(hdf5::Handle file, const fs::path& path)
     : file_(std::move(file)), header_(read_header(file_, path)) {
+  const std::vector<std::uint64_t> seeds = seeds_of(header_);
   for (const bool current : {true, false}) {
     const hdf5::Handle folder = hdf5::open_group(file_, folder_of(current));
     for (const std::string& link : hdf5::read_words(folder, "order"))
-      tables_.emplace_back(hdf5::open_group(folder, link), current);
+      tables_.emplace_back(hdf5::open_group(folder, link), current, seeds);
   }
 }
 

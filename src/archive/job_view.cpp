@@ -22,6 +22,22 @@ bool can_share_columns(const TableInfo& a, const TableInfo& b) {
   return a.name == b.name && a.kind == b.kind && a.subject_digest == b.subject_digest;
 }
 
+/// A table's variants as a reader sees them beside other tables of the same kind of job. They gain the
+/// settings that only later tables have, at their implied values. Where revisions differ they gain the
+/// revision, so that no table or figure pools their rows.
+std::vector<Variant> shown_variants(const TableInfo& table, std::span<const Table* const> shown) {
+  Settings gained;
+  for (const Table* other : shown) {
+    const TableInfo& info = other->info();
+    if (info.kind != table.kind) continue;
+    if (info.subject_digest == table.subject_digest) gained.set_defaults(info.implied);
+    if (info.revision != table.revision) gained.set("job_revision", static_cast<double>(table.revision));
+  }
+  std::vector<Variant> variants = table.variants;
+  for (Variant& variant : variants) variant.settings.set_defaults(gained);
+  return variants;
+}
+
 /// Numbers the labels of a column as they come.
 class Labels {
  public:
@@ -62,23 +78,21 @@ ColumnSpec column_of_values(const std::string& name, ColumnRole role,
   return column;
 }
 
-void add_variant_columns(const std::vector<const Table*>& tables, ColumnRole role,
+void add_variant_columns(const std::vector<const Variant*>& variants, ColumnRole role,
                          std::vector<ColumnSpec>& columns) {
   std::map<std::string, std::vector<const Value*>> values;
-  for (const Table* table : tables) {
-    for (const Variant& variant : table->info().variants) {
-      for (const auto& [name, value] : part_of(variant, role).all())
-        values[column_name_of(name)].push_back(&value);
-    }
+  for (const Variant* variant : variants) {
+    for (const auto& [name, value] : part_of(*variant, role).all())
+      values[column_name_of(name)].push_back(&value);
   }
   for (const auto& [name, all] : values) columns.push_back(column_of_values(name, role, all));
 }
 
 /// The cell of a setting or description for each of a table's variants.
-Numbers cells_by_variant(const TableInfo& table, ColumnSpec& column) {
+Numbers cells_by_variant(const std::vector<Variant>& variants, ColumnSpec& column) {
   Labels labels(column.labels);
   Numbers cells;
-  for (const Variant& variant : table.variants) {
+  for (const Variant& variant : variants) {
     double& cell = cells.emplace_back(missing);
     for (const auto& [name, value] : part_of(variant, column.role).all()) {
       if (column_name_of(name) != column.name) continue;
@@ -91,7 +105,7 @@ Numbers cells_by_variant(const TableInfo& table, ColumnSpec& column) {
 /// Appends to one column the cells that it takes from one table.
 class ColumnReader {
  public:
-  ColumnReader(const Table& table, Column& column)
+  ColumnReader(const Table& table, const std::vector<Variant>& variants, Column& column)
       : table_(table), column_(column), messages_(column.spec.labels) {
     const TableInfo& info = table.info();
     const ColumnSpec& spec = column.spec;
@@ -100,7 +114,7 @@ class ColumnReader {
     coordinate_ = index_of(coordinates, spec.name);
     cell_ = find_named(info.columns, spec.name);
     if (spec.role == ColumnRole::setting || spec.role == ColumnRole::description)
-      by_variant_ = cells_by_variant(info, column.spec);
+      by_variant_ = cells_by_variant(variants, column.spec);
   }
 
   void read(Rows& rows, const std::vector<Status>& statuses) {
@@ -165,9 +179,10 @@ Frame empty_frame(const StoredJob& job, const Words& names, std::uint64_t rows) 
   return frame;
 }
 
-void append_rows(const Table& table, std::uint64_t first, std::uint64_t end, Frame& frame) {
+void append_rows(const Table& table, const std::vector<Variant>& variants, std::uint64_t first,
+                 std::uint64_t end, Frame& frame) {
   std::vector<ColumnReader> readers;
-  for (Column& column : frame.columns) readers.emplace_back(table, column);
+  for (Column& column : frame.columns) readers.emplace_back(table, variants, column);
   std::vector<Status> statuses;
   table.scan(first, end, [&](Rows& rows) {
     statuses.clear();
@@ -181,11 +196,17 @@ void append_rows(const Table& table, std::uint64_t first, std::uint64_t end, Fra
 
 }  // namespace
 
-bool JobView::join(const Table& table) {
+JobView::JobView(std::string name, const Table& table, std::span<const Table* const> shown)
+    : name_(std::move(name)) {
+  join(table, shown);
+}
+
+bool JobView::join(const Table& table, std::span<const Table* const> shown) {
   for (const Table* member : tables_) {
     if (!can_share_columns(member->info(), table.info())) return false;
   }
   tables_.push_back(&table);
+  variants_[&table] = shown_variants(table.info(), shown);
   return true;
 }
 
@@ -204,16 +225,20 @@ StoredJob JobView::describe() const {
     job.columns.push_back({.name = name, .role = ColumnRole::parameter});
   for (const std::string& name : first.initial_columns)
     job.columns.push_back({.name = name, .role = ColumnRole::initial});
-  add_variant_columns(tables_, ColumnRole::setting, job.columns);
-  add_variant_columns(tables_, ColumnRole::description, job.columns);
-  std::set<Settings::Map> variants;
+  std::vector<const Variant*> variants;
+  for (const Table* table : tables_) {
+    for (const Variant& variant : variants_.at(table)) variants.push_back(&variant);
+  }
+  add_variant_columns(variants, ColumnRole::setting, job.columns);
+  add_variant_columns(variants, ColumnRole::description, job.columns);
+  std::set<Settings::Map> seen;
+  for (const Variant* variant : variants) {
+    if (seen.insert(variant->settings.all()).second) job.variants.push_back(variant->settings);
+  }
   for (const Table* table : tables_) {
     job.tasks += table->info().rows;
     for (const ColumnSpec& column : table->info().columns) {
       if (!find_named(job.columns, column.name)) job.columns.push_back(column);
-    }
-    for (const Variant& variant : table->info().variants) {
-      if (variants.insert(variant.settings.all()).second) job.variants.push_back(variant.settings);
     }
     for (const ArrayInfo& array : table->info().arrays) add_once(job.arrays, array.name);
   }
@@ -227,7 +252,8 @@ Frame JobView::read(const StoredJob& job, const Words& names, std::uint64_t firs
   Frame frame = empty_frame(job, names, count);
   while (frame.rows() < count) {
     const auto [table, row] = locate(first + frame.rows());
-    append_rows(*table, row, std::min(table->info().rows, row + count - frame.rows()), frame);
+    append_rows(*table, variants_.at(table), row, std::min(table->info().rows, row + count - frame.rows()),
+                frame);
   }
   return frame;
 }
@@ -241,12 +267,15 @@ std::pair<const Table*, std::uint64_t> JobView::locate(std::uint64_t row) const 
 }
 
 std::vector<JobView> job_views(const ArchiveFile& file, Scope scope) {
+  std::vector<const Table*> shown;
+  for (const Table& table : file.tables()) {
+    if (scope == Scope::all || table.info().current) shown.push_back(&table);
+  }
   std::vector<JobView> views;
   Words names;
-  for (const Table& table : file.tables()) {
-    if (scope == Scope::current && !table.info().current) continue;
-    if (std::none_of(views.begin(), views.end(), [&](JobView& view) { return view.join(table); }))
-      views.emplace_back(names.emplace_back(unused_name(table.info().name, names)), table);
+  for (const Table* table : shown) {
+    if (std::none_of(views.begin(), views.end(), [&](JobView& view) { return view.join(*table, shown); }))
+      views.emplace_back(names.emplace_back(unused_name(table->info().name, names)), *table, shown);
   }
   return views;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <span>
 #include <vector>
 
 #include "archive_file.hpp"
@@ -10,12 +12,13 @@ namespace dynasweep::archive {
 /// Shows tables as one job, row after row. A job has several after a merge, or with its earlier rows.
 class JobView {
  public:
-  JobView(std::string name, const Table& table) : name_(std::move(name)), tables_{&table} {}
+  /// `shown` is every table that the reader sees, of any job.
+  JobView(std::string name, const Table& table, std::span<const Table* const> shown);
 
   const std::string& name() const { return name_; }
 
   /// Adds the table, and returns true, if it is of the same job and subject and its columns mean the same.
-  bool join(const Table& table);
+  bool join(const Table& table, std::span<const Table* const> shown);
   const std::vector<const Table*>& tables() const { return tables_; }
 
   StoredJob describe() const;
@@ -27,6 +30,8 @@ class JobView {
  private:
   std::string name_;
   std::vector<const Table*> tables_;
+  /// Of each table, completed so that its rows can be compared with those of the others.
+  std::map<const Table*, std::vector<Variant>> variants_;
 };
 
 /// The archive's jobs under distinct names, the current ones first.

@@ -9,8 +9,11 @@ namespace dynasweep::archive {
 TableInfo planned_table(const Plan& plan, std::size_t job) {
   const Subject& subject = plan.study().subject;
   const StudyJob& entry = plan.study().jobs[job];
+  const JobInfo info = entry.job->info();
   TableInfo table{.name = entry.name,
-                  .kind = entry.job->info().kind,
+                  .kind = info.kind,
+                  .revision = info.revision,
+                  .implied = plan.jobs()[job].implied,
                   .rows = plan.jobs()[job].tasks.count,
                   .subject = subject.name(),
                   .subject_digest = plan.subject_digest().hex(),

@@ -60,17 +60,23 @@ class Survey {
   }
 
   bool must_run(const Table& table, Rows& rows, std::size_t row, std::size_t kept) {
+    if (rows.result(row).is_blank()) return true;
+    std::uint64_t* reason = reason_to_repeat(table, rows, row, kept);
+    if (reason != nullptr) ++*reason;
+    return reason != nullptr;
+  }
+
+  /// The backlog's count for the reason why a row that has run must run again; null if it need not.
+  std::uint64_t* reason_to_repeat(const Table& table, Rows& rows, std::size_t row, std::size_t kept) {
     const ResultRow result = rows.result(row);
-    if (result.is_blank()) return true;
-    const auto because = [](std::uint64_t& reason) { return ++reason > 0; };
-    if (!rows.is_finished(row)) return because(backlog_.damaged);
-    if (result.status() == Status::error) return because(backlog_.errors);
+    if (!rows.is_finished(row)) return &backlog_.damaged;
+    if (result.status() == Status::error) return &backlog_.errors;
     for (std::size_t array = 0; array < kept; ++array) {
-      if (!result.place(array).is_stored()) return because(backlog_.lacking_arrays);
+      if (!result.place(array).is_stored()) return &backlog_.lacking_arrays;
     }
-    if (verify_ == Verify::rows) return false;
+    if (verify_ == Verify::rows) return nullptr;
     backlog_.damaged_elsewhere += damaged_arrays(table, result, kept, rows.shape.arrays);
-    return damaged_arrays(table, result, 0, kept) > 0 && because(backlog_.damaged);
+    return damaged_arrays(table, result, 0, kept) > 0 ? &backlog_.damaged : nullptr;
   }
 
   std::size_t damaged_arrays(const Table& table, const ResultRow& result, std::size_t first,

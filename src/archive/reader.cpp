@@ -33,8 +33,7 @@ class IdPrefix {
   static TaskId completed(std::string_view digits, char filler) {
     std::string hex(digits);
     hex.resize(id_digits, filler);
-    return {std::stoull(hex.substr(0, id_digits / 2), nullptr, 16),
-            std::stoull(hex.substr(id_digits / 2), nullptr, 16)};
+    return TaskId::from_hex(hex);
   }
 
   TaskId lowest_;

@@ -24,6 +24,11 @@ class InputRow {
   std::size_t variant() const { return words_[2]; }
   std::uint64_t repeat() const { return words_[3]; }
   double coordinate(std::size_t index) const { return std::bit_cast<double>(words_[point_at + index]); }
+  std::vector<double> point() const {
+    std::vector<double> coordinates;
+    for (const Word word : words_.subspan(point_at)) coordinates.push_back(std::bit_cast<double>(word));
+    return coordinates;
+  }
 
   void set_id(const TaskId& id) {
     words_[0] = id.high;

@@ -1,71 +1,75 @@
 #include "settings_json.hpp"
 
-#include <iomanip>
-#include <sstream>
+#include <cmath>
+#include <cstdint>
 #include <stdexcept>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-
-#include "dynasweep/core/text.hpp"
+#include <nlohmann/json.hpp>
 
 namespace dynasweep::archive {
 namespace {
 
-std::string in_quotes(const std::string& word) {
-  std::ostringstream text;
-  text << std::quoted(word);
-  return text.str();
+using Json = nlohmann::json;
+
+/// A whole number is written without a point, so that Python reads a count as an int.
+Json json_of(double number) {
+  constexpr double largest_exact_integer = 0x1p53;
+  const bool is_whole = number == std::floor(number) && std::abs(number) <= largest_exact_integer;
+  return is_whole ? Json(static_cast<std::int64_t>(number)) : Json(number);
 }
 
-std::string json_of(const Value& value) {
-  if (const auto* number = std::get_if<double>(&value)) return format_number(*number);
-  if (const auto* word = std::get_if<std::string>(&value)) return in_quotes(*word);
-  if (const auto* numbers = std::get_if<Numbers>(&value))
-    return fmt::format("[{}]", fmt::join(*numbers, ","));
-  Words words;
-  for (const std::string& word : std::get<Words>(value)) words.push_back(in_quotes(word));
-  return fmt::format("[{}]", fmt::join(words, ","));
+Json json_of(const std::string& word) { return word; }
+
+template <class Item>
+Json json_of(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(json_of(item));
+  return list;
 }
 
-/// Takes the next character if it is this one.
-bool take(std::istream& json, char expected) { return json.peek() == expected && json.get() == expected; }
+Value value_of(const Json& json) {
+  if (json.is_string()) return json.get<std::string>();
+  if (!json.is_array()) return json.get<double>();
+  if (!json.empty() && json.front().is_string()) return json.get<Words>();
+  return json.get<Numbers>();
+}
 
-Value read_value(std::istream& json) {
-  const bool is_list = take(json, '[');
-  Numbers numbers;
-  Words words;
-  if (is_list && take(json, ']')) return numbers;
-  do {
-    if (json.peek() == '"') {
-      json >> std::quoted(words.emplace_back());
-    } else {
-      json >> numbers.emplace_back();
-    }
-  } while (is_list && take(json, ','));
-  if (!is_list) return words.empty() ? Value(numbers.front()) : Value(words.front());
-  take(json, ']');
-  return words.empty() ? Value(numbers) : Value(words);
+/// Bytes that are not UTF-8 become the replacement character.
+std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+/// Version 0.1 wrote a word's bytes as they were, though JSON allows neither control characters nor broken
+/// UTF-8 in a string. No version writes either outside one.
+std::string with_valid_strings(const std::string& json) {
+  const auto utf8 = Json::parse(text_of(json)).get<std::string>();
+  std::string valid;
+  for (const char letter : utf8) {
+    const auto code = static_cast<unsigned char>(letter);
+    valid += code < ' ' ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
+  }
+  return valid;
 }
 
 }  // namespace
 
 std::string to_json(const Settings& settings) {
-  Words members;
-  for (const auto& [name, value] : settings.all()) members.push_back(in_quotes(name) + ':' + json_of(value));
-  return fmt::format("{{{}}}", fmt::join(members, ","));
+  Json object = Json::object();
+  for (const auto& [name, value] : settings.all())
+    object[name] = std::visit([](const auto& alternative) { return json_of(alternative); }, value);
+  return text_of(object);
 }
 
 Settings settings_from_json(const std::string& json) {
-  std::istringstream text(json);
-  Settings settings;
-  take(text, '{');
-  for (std::string name; text.peek() == '"' && text >> std::quoted(name) && take(text, ':');
-       take(text, ',')) {
-    settings.set(name, read_value(text));
+  try {
+    Json object = Json::parse(json, nullptr, /*allow_exceptions=*/false);
+    if (object.is_discarded()) object = Json::parse(with_valid_strings(json));
+    Settings settings;
+    for (const auto& [name, value] : object.get_ref<const Json::object_t&>())
+      settings.set(name, value_of(value));
+    return settings;
+  } catch (const Json::exception&) {
+    throw std::runtime_error("the archive holds damaged settings: " + json);
   }
-  if (!take(text, '}')) throw std::runtime_error("the archive holds damaged settings: " + json);
-  return settings;
 }
 
 }  // namespace dynasweep::archive

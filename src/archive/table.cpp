@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "dynasweep/core/words.hpp"
+#include "dynasweep/sweep/task_id.hpp"
 #include "settings_json.hpp"
 
 namespace dynasweep::archive {
@@ -137,6 +138,8 @@ double TableInfo::bytes() const {
 void Table::create(hid_t group, const TableInfo& info) {
   hdf5::write_text(group, "name", info.name);
   hdf5::write_text(group, "kind", info.kind);
+  hdf5::write_count(group, "revision", info.revision);
+  hdf5::write_text(group, "implied_settings", to_json(info.implied));
   hdf5::write_text(group, "subject", info.subject);
   hdf5::write_text(group, "subject_digest", info.subject_digest);
   hdf5::write_text(group, "equations", info.equations);
@@ -151,7 +154,7 @@ void Table::create(hid_t group, const TableInfo& info) {
   create_arrays(group, info.arrays);
 }
 
-Table::Table(hid_t group, bool current)
+Table::Table(hid_t group, bool current, std::span<const std::uint64_t> seeds)
     : info_(read_info(group, current)),
       inputs_(group, "inputs", info_.shape().input_words() * sizeof(Word)),
       results_(group, "results", info_.shape().result_words() * sizeof(Word)),
@@ -161,6 +164,34 @@ Table::Table(hid_t group, bool current)
     array.rows =
         arrays_.emplace_back(group, "arrays/" + array.name, array.columns.size() * sizeof(double)).size();
   }
+  if (hdf5::has_attribute(group, "revision")) {
+    info_.revision = static_cast<unsigned>(hdf5::read_count(group, "revision"));
+    info_.implied = settings_from_json(hdf5::read_text(group, "implied_settings"));
+  } else {
+    info_.revision = revision_from_ids(seeds);
+  }
+}
+
+/// Version 0.1 did not store the revision. Its own jobs were at 1, but an extension's can be at any, so this
+/// looks for the one that gives the first row its id.
+unsigned Table::revision_from_ids(std::span<const std::uint64_t> seeds) const {
+  constexpr unsigned highest_tried = 100;
+  if (info_.rows == 0) return 1;
+  Rows rows = read_row(0);
+  const InputRow input = rows.input(0);
+  if (input.variant() >= info_.variants.size()) return 1;
+  const Numbers point = input.point();
+  std::vector<std::optional<std::uint64_t>> seed_or_none{std::nullopt};
+  seed_or_none.insert(seed_or_none.end(), seeds.begin(), seeds.end());
+  JobIdentity job{.subject = Digest::from_hex(info_.subject_digest), .kind = info_.kind};
+  for (job.revision = 1; job.revision <= highest_tried; ++job.revision) {
+    for (const auto& seed : seed_or_none) {
+      job.seed = seed;
+      const Digest variant = digest_variant(job, info_.variants[input.variant()].settings);
+      if (task_id(variant, point, input.repeat()) == input.id()) return job.revision;
+    }
+  }
+  return 1;
 }
 
 bool Table::is_writable_in_place() const {

@@ -31,6 +31,9 @@ struct ArrayInfo {
 struct TableInfo {
   std::string name;
   std::string kind;
+  unsigned revision = 1;
+  /// The values of the settings that earlier rows of this kind lack.
+  Settings implied;
   bool current = true;
   std::uint64_t rows = 0;
 
@@ -65,7 +68,8 @@ std::optional<std::size_t> find_named(const std::vector<Named>& all, std::string
 class Table {
  public:
   static void create(hid_t group, const TableInfo& info);
-  Table(hid_t group, bool current);
+  /// `seeds` are those of the archive's studies, for a group that does not state its revision.
+  Table(hid_t group, bool current, std::span<const std::uint64_t> seeds);
 
   const TableInfo& info() const { return info_; }
   bool is_writable_in_place() const;
@@ -94,6 +98,8 @@ class Table {
   void write_message(std::uint64_t row, std::string_view message) const;
 
  private:
+  unsigned revision_from_ids(std::span<const std::uint64_t> seeds) const;
+
   TableInfo info_;
   hdf5::Dataset inputs_;
   hdf5::Dataset results_;

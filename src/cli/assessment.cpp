@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/archive/disk.hpp"
+#include "dynasweep/archive/outdated.hpp"
 #include "dynasweep/archive/reader.hpp"
 #include "dynasweep/cluster/duration.hpp"
 #include "dynasweep/config/study_file.hpp"
@@ -64,6 +65,12 @@ void Assessment::require_archive(const std::string& archive) const {
   } catch (const std::runtime_error& error) {
     throw InputError(error.what());
   }
+}
+
+void Assessment::print_outdated(const std::string& archive, std::FILE* stream) const {
+  if (!std::filesystem::exists(archive)) return;
+  for (const OutdatedTasks& tasks : find_outdated(archive, plan_))
+    fmt::print(stream, "{}\n", describe(tasks));
 }
 
 }  // namespace dynasweep::cli

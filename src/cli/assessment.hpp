@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ class Assessment {
   void require_time(double limit_seconds) const;
   /// Throws an InputError unless a run could write to this file.
   void require_archive(const std::string& archive) const;
+  /// Says which tasks a run would compute again, because their job has a new revision.
+  void print_outdated(const std::string& archive, std::FILE* stream) const;
 
  private:
   std::string study_;

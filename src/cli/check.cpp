@@ -70,7 +70,9 @@ class CheckCommand final : public Command {
  public:
   void declare(Arguments& arguments) override {
     arguments.required("STUDY", study_, "The study, a YAML file");
-    arguments.optional("-o,--output", archive_, "Refuse the study if this archive cannot hold it");
+    arguments.optional(
+        "-o,--output", archive_,
+        "Refuse the study if this archive cannot hold it, and say what a new revision recomputes");
     arguments.optional("--time", time_, "Refuse the study if a task does not fit a SLURM job of this length");
   }
 
@@ -82,7 +84,10 @@ class CheckCommand final : public Command {
     for (std::size_t job = 0; job < study.jobs.size(); ++job) print_job(assessment, job);
     print_totals(assessment);
     std::fflush(stdout);
-    if (!archive_.empty()) assessment.require_archive(archive_);
+    if (!archive_.empty()) {
+      assessment.require_archive(archive_);
+      assessment.print_outdated(archive_, stdout);
+    }
     if (limit > 0) assessment.require_time(limit);
     return exit_complete;
   }

@@ -4,6 +4,7 @@
 #include "dynasweep/archive/reader.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/report/commands/csv.hpp"
+#include "dynasweep/sweep/plan.hpp"
 
 namespace dynasweep::cli {
 namespace {
@@ -16,6 +17,20 @@ Numbers numbers_of(const Words& words, std::string_view option) {
     numbers.push_back(*number);
   }
   return numbers;
+}
+
+/// The archive does not hold the task's system or series. Any one will do, as implied values do not depend on
+/// it.
+Settings implied_for(const StoredTask& task, const Job& job, const Catalogue& catalogue) {
+  Subject stand_in;
+  if (task.row.find(initial_column_name(task.variables.front())) == nullptr) {
+    stand_in.data = std::make_shared<Series>(Series{.variables = task.variables});
+  } else if (!catalogue.systems.empty()) {
+    stand_in.system = catalogue.systems.front();
+  } else {
+    return {};
+  }
+  return implied_settings(job.settings(stand_in));
 }
 
 class PredictCommand final : public Command {
@@ -33,11 +48,12 @@ class PredictCommand final : public Command {
 
   ExitCode run(const Catalogue& catalogue) override {
     const PredictRequest request{numbers_of(from_, "--from"), steps_, numbers_of(times_, "--times")};
-    const StoredTask task = open_archive(archive_, Scope::all)->task(task_);
+    StoredTask task = open_archive(archive_, Scope::all)->task(task_);
     const auto job = catalogue.find_job(task.kind);
     if (!job)
       throw InputError(
           fmt::format("task {} is of kind '{}', which this program does not have", task.id.hex(), task.kind));
+    task.settings.set_defaults(implied_for(task, *job, catalogue));
     report::write_csv(stdout, job->predict(task, request));
     return exit_complete;
   }

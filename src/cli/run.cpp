@@ -3,6 +3,7 @@
 #include "commands.hpp"
 #include "dynasweep/archive/disk.hpp"
 #include "dynasweep/archive/lock.hpp"
+#include "dynasweep/archive/outdated.hpp"
 #include "dynasweep/archive/prepare.hpp"
 #include "dynasweep/archive/summary.hpp"
 #include "dynasweep/cluster/dispatch.hpp"
@@ -76,6 +77,7 @@ class Run {
     if (backlog_.tasks == 0)
       return say(
           fmt::format("{}: complete, with {}; nothing to run", archive_, counted(plan_->size(), "task")));
+    for (const OutdatedTasks& tasks : find_outdated(archive_, *plan_, stop)) say(describe(tasks));
     if (backlog_.mixes_builds)
       say("another build wrote some of the rows; chaotic orbits differ between builds");
     say(fmt::format("{}: running {} of {} on {}", archive_, backlog_.tasks, counted(plan_->size(), "task"),

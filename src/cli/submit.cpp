@@ -33,6 +33,7 @@ class SubmitCommand final : public Command {
     const Submission submission = checked_submission();
     const Assessment assessment(study_, catalogue);
     assessment.require_archive(archive_);
+    assessment.print_outdated(archive_, stderr);
     if (!force_) assessment.require_time(submission.seconds);
     const double seconds = std::max(assessment.core_seconds() / static_cast<double>(submission.ranks),
                                     assessment.longest_seconds());

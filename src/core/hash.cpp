@@ -12,6 +12,13 @@ static_assert(std::endian::native == std::endian::little, "task ids hash little-
 
 std::string Digest::hex() const { return fmt::format("{:016x}{:016x}", high, low); }
 
+Digest Digest::from_hex(const std::string& digits) {
+  constexpr std::size_t half = 16;
+  constexpr int base = 16;
+  return {std::stoull(digits.substr(0, half), nullptr, base),
+          std::stoull(digits.substr(half), nullptr, base)};
+}
+
 Digest digest_of(std::span<const std::byte> bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
   return {hash.high64, hash.low64};

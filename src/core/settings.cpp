@@ -21,6 +21,14 @@ std::vector<std::size_t> Settings::counts(std::string_view name) const {
   return {numbers.begin(), numbers.end()};
 }
 
+Settings implied_settings(const std::vector<SettingSpec>& specs) {
+  Settings implied;
+  for (const SettingSpec& spec : specs) {
+    if (spec.implied) implied.set(spec.name, *spec.implied);
+  }
+  return implied;
+}
+
 std::string column_name_of(std::string_view setting) {
   std::string name(setting);
   std::replace(name.begin(), name.end(), '.', '_');

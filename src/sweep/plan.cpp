@@ -7,22 +7,10 @@
 
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/words.hpp"
+#include "dynasweep/sweep/task_id.hpp"
 
 namespace dynasweep {
 namespace {
-
-Digest digest_subject(const Subject& subject) {
-  Hasher hasher;
-  for (const std::string& variable : subject.variables()) hasher.text(variable);
-  if (subject.system) {
-    hasher.text(subject.system->info().equations);
-    for (const Parameter& parameter : subject.system->info().parameters) hasher.text(parameter.name);
-  } else {
-    hasher.digest(digest_of(std::as_bytes(std::span(subject.data->times))));
-    hasher.digest(digest_of(std::as_bytes(std::span(subject.data->states))));
-  }
-  return hasher.finish();
-}
 
 std::vector<ColumnSpec> columns_of_points(const Subject& subject) {
   std::vector<ColumnSpec> columns;
@@ -34,15 +22,6 @@ std::vector<ColumnSpec> columns_of_points(const Subject& subject) {
     columns.push_back({.name = initial_column_name(variable), .role = ColumnRole::initial});
   }
   return columns;
-}
-
-Digest digest_variant(const Digest& subject, const JobInfo& job, const Settings& settings,
-                      std::uint64_t seed) {
-  Hasher hasher;
-  hasher.digest(subject).text(job.kind).integer(job.revision);
-  for (const auto& [name, value] : settings.all()) hasher.text(name).text(format_value(value));
-  if (job.stochastic) hasher.integer(seed);
-  return hasher.finish();
 }
 
 void refuse_shared_names(const std::string& job, const Words& names) {
@@ -105,7 +84,10 @@ void Plan::add_job(std::size_t index) {
   const StudyJob& entry = study_.jobs[index];
   const JobInfo info = entry.job->info();
   const std::size_t first_block = blocks_.size();
-  PlannedJob planned{.tasks = {size(), 0}};
+  PlannedJob planned{.tasks = {size(), 0}, .implied = implied_settings(entry.job->settings(study_.subject))};
+  JobIdentity identity{
+      .subject = subject_digest_, .kind = info.kind, .revision = info.revision, .implied = planned.implied};
+  if (info.stochastic) identity.seed = study_.seed;
   std::vector<ArraySpec> arrays;
   for (std::size_t variant = 0; variant < entry.variants.size(); ++variant) {
     const Settings& settings = entry.variants[variant];
@@ -121,7 +103,7 @@ void Plan::add_job(std::size_t index) {
                        .descriptions = std::move(outputs.descriptions),
                        .arrays = std::move(outputs.arrays),
                        .demand = entry.job->demand(study_.subject, settings),
-                       .digest = digest_variant(subject_digest_, info, settings, study_.seed)});
+                       .digest = digest_variant(identity, settings)});
     planned.tasks.count += blocks_.back().tasks.count;
   }
   for (Block& block : std::span(blocks_).subspan(first_block))
@@ -161,12 +143,10 @@ Tasks Plan::tasks(TaskRange range) const {
   result.ids.reserve(range.count);
   result.points.reserve(range.count);
   result.repeats.reserve(range.count);
-  Hasher hasher;
   for (std::uint64_t task = first; task < first + range.count; ++task) {
     const auto point =
         std::span<const double>(result.coordinates).subspan((task / repeats - first_point) * width, width);
-    hasher.clear();
-    result.ids.push_back(hasher.digest(block.digest).reals(point).integer(task % repeats).finish());
+    result.ids.push_back(task_id(block.digest, point, task % repeats));
     result.points.push_back({point.first(parameters), point.subspan(parameters)});
     result.repeats.push_back(task % repeats);
   }

@@ -3,10 +3,12 @@
 namespace dynasweep {
 
 Settings resolve_settings(const Job& job, const Subject& subject, Settings given) {
-  for (const SettingSpec& spec : job.settings(subject)) {
+  const std::vector<SettingSpec> specs = job.settings(subject);
+  for (const SettingSpec& spec : specs) {
     if (spec.fallback) given.set_default(spec.name, *spec.fallback);
   }
   job.resolve(subject, given);
+  given.set_defaults(implied_settings(specs));
   return given;
 }
 

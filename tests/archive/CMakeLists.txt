@@ -11,3 +11,5 @@ target_link_libraries(probe_program PRIVATE dynasweep_probe dynasweep_cli)
 dynasweep_warnings(probe_program)
 
 dynasweep_test(archive SOURCES archive_test.cpp USES probe LIBRARIES HDF5::HDF5 MPI::MPI_C)
+dynasweep_test(revision SOURCES revision_test.cpp USES probe LIBRARIES HDF5::HDF5 MPI::MPI_C LABEL program)
+add_dependencies(revision_test probe_program)

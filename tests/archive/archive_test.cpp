@@ -5,6 +5,7 @@
 #include <hdf5.h>
 
 #include "archive/probe_job.hpp"
+#include "archive/settings_json.hpp"
 #include "dynasweep/archive/lock.hpp"
 #include "dynasweep/archive/merge.hpp"
 #include "dynasweep/archive/prepare.hpp"
@@ -63,6 +64,24 @@ class Archive : public testing::Test {
   Workspace folder;
   std::filesystem::path path = folder.path("a.h5");
 };
+
+TEST(SettingsJson, KeepsEveryValueAndWritesCountsAsIntegers) {
+  Settings settings;
+  settings.set("a", 150.0);
+  settings.set("b", Numbers{0.1, 1e300, 5e-324});
+  settings.set("c", "tab\t\"\\ \u03c9");
+  settings.set("d", Words{"lm"});
+  const std::string json = archive::to_json(settings);
+  EXPECT_EQ(json, R"({"a":150,"b":[0.1,1e+300,5e-324],"c":"tab\t\"\\ ω","d":["lm"]})");
+  EXPECT_EQ(archive::settings_from_json(json), settings);
+}
+
+TEST(SettingsJson, ReadsTheRawBytesOfVersion01AndRefusesDamage) {
+  EXPECT_EQ(archive::settings_from_json("{\"a\":\"x\ty\xff\"}").word("a"), "x\ty\ufffd");
+  for (const char* damaged : {"{\"a\":1", "[1]", "{\"a\":null}", "{\"a\":[1,\"b\"]}"})
+    EXPECT_THAT([&] { archive::settings_from_json(damaged); },
+                ThrowsMessage<std::runtime_error>(HasSubstr("damaged")));
+}
 
 TEST_F(Archive, GivesBackWhatTheJobGave) {
   const std::string yaml = study("[10, 20]", "{kind: probe, length: [3, 2000], repeats: 2}");

@@ -14,13 +14,31 @@ namespace {
 
 class ProbeJob final : public Job {
  public:
-  JobInfo info() const override { return {.kind = "probe", .summary = "for tests", .stochastic = true}; }
+  explicit ProbeJob(ProbeVersion version) : version_(version) {}
+
+  JobInfo info() const override {
+    JobInfo info{.kind = "probe", .summary = "for tests", .stochastic = true};
+    if (version_ >= ProbeVersion::second)
+      info.revision_notes.push_back({++info.revision, "it has a new method", {"throw_above"}});
+    if (version_ >= ProbeVersion::third) info.revision_notes.push_back({++info.revision, "it was wrong"});
+    return info;
+  }
 
   std::vector<SettingSpec> settings(const Subject& /*subject*/) const override {
-    return {{"pause", SettingType::real, "", 0.0},
-            {"length", SettingType::integer, "", 3.0},
-            {"throw_above", SettingType::real, "", 1e9},
-            {"tag", SettingType::integers, "", Numbers{1, 2}}};
+    std::vector<SettingSpec> specs{
+        {"pause", SettingType::real, "", 0.0},
+        {"length", SettingType::integer, "", 3.0},
+        {"throw_above", SettingType::real, "", version_ >= ProbeVersion::second ? 1e12 : 1e9},
+        {"tag", SettingType::integers, "", Numbers{1, 2}}};
+    if (version_ == ProbeVersion::with_scale)
+      specs.push_back({.name = "scale", .fallback = 1.0, .implied = 1.0});
+    if (version_ >= ProbeVersion::second)
+      specs.push_back({.name = "method", .type = SettingType::word, .fallback = "auto", .implied = "old"});
+    return specs;
+  }
+
+  Array predict(const StoredTask& task, const PredictRequest& /*request*/) const override {
+    return {{"scale"}, {task.settings.real("scale")}};
   }
 
   Outputs outputs(const Subject& /*subject*/, const Settings& settings) const override {
@@ -72,6 +90,8 @@ class ProbeJob final : public Job {
       std::this_thread::sleep_for(std::chrono::duration<double>(std::min(seconds, 0.02)));
     }
   }
+
+  ProbeVersion version_;
 };
 
 std::string content_of(const ResultStore& store, const StoredJob& job, const Frame& frame, std::size_t row) {
@@ -94,9 +114,9 @@ std::string content_of(const ResultStore& store, const StoredJob& job, const Fra
 
 }  // namespace
 
-Catalogue probe_catalogue() {
+Catalogue probe_catalogue(ProbeVersion version) {
   Catalogue catalogue = builtin_catalogue();
-  catalogue.jobs.push_back(std::make_shared<ProbeJob>());
+  catalogue.jobs.push_back(std::make_shared<ProbeJob>(version));
   return catalogue;
 }
 

@@ -8,12 +8,22 @@
 
 namespace dynasweep::test {
 
+/// The probe job as successive releases might have it. `probe_program` takes the number from $PROBE_VERSION.
+enum class ProbeVersion {
+  first,
+  /// Still revision 1, with the new setting `scale`.
+  with_scale,
+  /// Revision 2, with the new setting `method` and another default for `throw_above`.
+  second,
+  third
+};
+
 /// The built-in catalogue and a job `probe`, whose results follow from the task's id at no cost.
 ///
 /// Settings: `pause` (seconds to sleep), `length` (of its arrays), `throw_above` (a limit for the second
 /// parameter) and `tag`. Results: `value`, the label `parity`, and `extra` when `length` is above 5. Arrays:
 /// `ramp`, kept by default, and `square`.
-Catalogue probe_catalogue();
+Catalogue probe_catalogue(ProbeVersion version = ProbeVersion::first);
 
 /// What a finished task holds, as text that shows every bit.
 struct Snapshot {

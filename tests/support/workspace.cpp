@@ -10,6 +10,8 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
+#include "dynasweep/core/text.hpp"
+
 namespace dynasweep::test {
 
 std::filesystem::path source_file(std::string_view relative) {
@@ -56,6 +58,12 @@ std::vector<CsvRow> parse_csv(const std::string& text) {
     for (const std::string& field : fields) row.cells.emplace(header.at(row.cells.size()), field);
   }
   return rows;
+}
+
+bool cells_agree(const std::string& a, const std::string& b, double margin) {
+  const std::optional<double> first = parse_number(a);
+  const std::optional<double> second = parse_number(b);
+  return first && second ? std::abs(*first - *second) <= margin * std::abs(*second) : a == b;
 }
 
 Workspace::Workspace() {

@@ -30,6 +30,8 @@ struct CsvRow {
   bool operator==(const CsvRow&) const = default;
 };
 std::vector<CsvRow> parse_csv(const std::string& text);
+/// Whether two cells are the same text, or numbers within this relative margin.
+bool cells_agree(const std::string& a, const std::string& b, double margin);
 
 struct Finished {
   int exit_code = 0;

@@ -15,6 +15,8 @@ struct Digest {
   std::uint64_t low = 0;
 
   std::string hex() const;
+  /// Reads the 32 digits that `hex` gives.
+  static Digest from_hex(const std::string& digits);
   auto operator<=>(const Digest&) const = default;
 };
 

@@ -34,6 +34,10 @@ struct SettingSpec {
   Bounds bounds;
   /// The words it accepts. A numeric setting takes them in place of a number, as in `windows: auto`.
   Words choices;
+  /// For a setting that a job gains later: the value that gives what its tasks gave before. At this value the
+  /// setting stays out of their ids, so stored rows stay valid. It must not depend on the subject, nor ever
+  /// change.
+  std::optional<Value> implied;
 };
 
 /// One value for each setting of a job. Asking for one that is absent, or of another type, throws.
@@ -44,6 +48,10 @@ class Settings {
   void set(const std::string& name, Value value) { values_.insert_or_assign(name, std::move(value)); }
   /// Leaves a value that is there already.
   void set_default(const std::string& name, Value value) { values_.try_emplace(name, std::move(value)); }
+  /// The same for each of these.
+  void set_defaults(const Settings& defaults) {
+    values_.insert(defaults.values_.begin(), defaults.values_.end());
+  }
 
   bool has(std::string_view name) const { return values_.contains(name); }
   /// Whether the setting is there and is this word.
@@ -62,6 +70,9 @@ class Settings {
  private:
   Map values_;
 };
+
+/// Each setting that has an `implied` value, at that value.
+Settings implied_settings(const std::vector<SettingSpec>& specs);
 
 /// A setting's name as a column: `section.value` becomes `section_value`.
 std::string column_name_of(std::string_view setting);

@@ -18,6 +18,16 @@ namespace dynasweep {
 
 struct Presentation;
 
+/// What one revision of a job changed. `check -o` and `run` tell it to a user whose archive has older rows.
+struct RevisionNote {
+  unsigned revision = 0;
+  /// A few words, such as "switches are now located".
+  std::string reason;
+  /// Settings whose default changed, or that are new and get their default in `resolve`. An old row is
+  /// recognised whatever its value of these.
+  Words new_defaults;
+};
+
 struct JobInfo {
   std::string kind;
   std::string summary;
@@ -26,6 +36,8 @@ struct JobInfo {
   /// Only a stochastic job takes `repeats`, and only its ids depend on the seed and the repeat.
   bool stochastic = false;
   bool accepts_data = false;
+  /// One for each revision after the first.
+  std::vector<RevisionNote> revision_notes;
 };
 
 /// What the tasks of one combination of settings give.

@@ -23,6 +23,8 @@ struct PlannedJob {
   TaskRange tasks;
   /// The result columns of all its variants. A variant's rows are `missing` in those that it lacks.
   std::vector<ColumnSpec> columns;
+  /// The values at which its settings stay out of the ids.
+  Settings implied;
 };
 
 /// The tasks of one job and one combination of settings: every repeat at every point, repeats fastest.
