@@ -25,7 +25,7 @@ struct Measured {
 
 std::vector<Measured> measured_in(const char* archive) {
   const Catalogue catalogue = builtin_catalogue();
-  const auto store = open_archive(archive, Scope::current);
+  const auto store = archive::open_archive(archive, archive::Scope::current);
   const Subject subject{catalogue.find_system(store->provenance().subject)};
   std::vector<Measured> blocks;
   for (std::size_t index = 0; index < store->jobs().size(); ++index) {
@@ -42,14 +42,14 @@ std::vector<Measured> measured_in(const char* archive) {
   return blocks;
 }
 
-World::Message receive(World& world) {
+cluster::World::Message receive(cluster::World& world) {
   for (;;) {
     if (auto message = world.poll()) return std::move(*message);
   }
 }
 
 /// Half a round trip of a report.
-double message_seconds(World& world) {
+double message_seconds(cluster::World& world) {
   constexpr int trips = 5000;
   const Stopwatch watch;
   for (int trip = 0; trip < trips; ++trip) {
@@ -64,23 +64,24 @@ double message_seconds(World& world) {
 /// half.
 void print_simulation(const char* name, const std::vector<Measured>& blocks, std::uint64_t tasks,
                       std::size_t ranks, const bench::Network& network) {
-  std::vector<TaskRange> ranges(blocks.size());
-  std::vector<Workload> workloads;
+  std::vector<sweep::TaskRange> ranges(blocks.size());
+  std::vector<cluster::Workload> workloads;
   for (std::size_t block = 0; block < blocks.size(); ++block) {
     ranges[block] = {block * tasks, tasks};
     workloads.push_back({blocks[block].job, {&ranges[block], 1}, blocks[block].guess, 4096});
   }
   std::mt19937 random(1);
   std::uniform_real_distribution scatter(0.5, 1.5);
-  const bench::Simulated result = bench::simulate(workloads, ranks, network, [&](const Chunk& chunk) {
-    double seconds = 0;
-    for (const TaskRange& range : chunk) {
-      const Numbers& times = blocks[range.first / tasks].seconds;
-      seconds += static_cast<double>(range.count) * times[range.first % tasks * times.size() / tasks] *
-                 scatter(random);
-    }
-    return seconds;
-  });
+  const bench::Simulated result =
+      bench::simulate(workloads, ranks, network, [&](const cluster::Chunk& chunk) {
+        double seconds = 0;
+        for (const sweep::TaskRange& range : chunk) {
+          const Numbers& times = blocks[range.first / tasks].seconds;
+          seconds += static_cast<double>(range.count) * times[range.first % tasks * times.size() / tasks] *
+                     scatter(random);
+        }
+        return seconds;
+      });
   const double master = static_cast<double>(result.chunks) * network.service / result.seconds;
   fmt::print("{:<14} {:>11} {:>6} {:>8.0f} {:>10.1f}% {:>11.1f}%\n", name, tasks * blocks.size(), ranks,
              result.seconds, 100 * result.busy, 100 * master);
@@ -89,7 +90,7 @@ void print_simulation(const char* name, const std::vector<Measured>& blocks, std
 }  // namespace
 
 int main(int argc, char** argv) {
-  World world;
+  cluster::World world;
   if (argc != 3 || world.size() != 2) {
     fmt::print(stderr, "usage: mpirun -n 2 scheduler REGIMES.h5 ARCHITECTURES.h5\n");
     return 2;
@@ -97,7 +98,7 @@ int main(int argc, char** argv) {
   const double message = message_seconds(world);
   if (!world.is_master()) return 0;
   // The master is charged a whole message each way, and every message waits out the master's longest sleep.
-  const bench::Network network{.latency = message + master_pause, .service = 2 * message};
+  const bench::Network network{.latency = message + cluster::master_pause, .service = 2 * message};
   fmt::print("simulated, with messages of {:.1f} us\n", message * 1e6);
   fmt::print("{:<14} {:>11} {:>6} {:>8} {:>11} {:>12}\n", "study", "tasks", "ranks", "seconds", "ranks busy",
              "master busy");

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <vector>
 
-#include "dynasweep/cluster/scheduler.hpp"
+#include "cluster/scheduler.hpp"
 
 namespace dynasweep::bench {
 
@@ -26,9 +26,9 @@ struct Simulated {
 };
 
 /// Drives the real scheduler with a simulated clock. `time_of` says how long a rank takes for a chunk.
-inline Simulated simulate(std::vector<Workload> workloads, std::size_t ranks, const Network& network,
-                          const std::function<double(const Chunk&)>& time_of) {
-  Scheduler scheduler(std::move(workloads), ranks);
+inline Simulated simulate(std::vector<cluster::Workload> workloads, std::size_t ranks, const Network& network,
+                          const std::function<double(const cluster::Chunk&)>& time_of) {
+  cluster::Scheduler scheduler(std::move(workloads), ranks);
   // When it reaches the master, from which rank, and how long its chunk took.
   using Report = std::tuple<double, std::size_t, double>;
   std::priority_queue<Report, std::vector<Report>, std::greater<>> reports;
@@ -36,7 +36,7 @@ inline Simulated simulate(std::vector<Workload> workloads, std::size_t ranks, co
   Simulated result;
   double work = 0;
   const auto hand_out = [&](std::size_t rank) {
-    const std::optional<Chunk> chunk = scheduler.assign(rank);
+    const std::optional<cluster::Chunk> chunk = scheduler.assign(rank);
     if (!chunk) return false;
     const double seconds = time_of(*chunk);
     result.seconds += network.service;

@@ -10,11 +10,11 @@
 #include "dynasweep/core/error.hpp"
 #include "planned.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 
 namespace fs = std::filesystem;
 
-double archive_bytes(const Plan& plan) {
+double archive_bytes(const sweep::Plan& plan) {
   constexpr double metadata_per_job = 16e3;
   double bytes = static_cast<double>(plan.study().resolved_text.size());
   for (std::size_t job = 0; job < plan.jobs().size(); ++job) {
@@ -63,4 +63,4 @@ fs::path real_path(const fs::path& archive) {
   return path;
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

@@ -9,7 +9,7 @@
 
 #include "dynasweep/core/error.hpp"
 
-namespace dynasweep::hdf5 {
+namespace dynasweep::archive::hdf5 {
 namespace {
 
 constexpr std::size_t word_bytes = 8;
@@ -258,4 +258,4 @@ void Dataset::write(std::uint64_t first, std::uint64_t count, const void* record
   check(H5Dwrite(dataset_, type_, memory, space_, H5P_DEFAULT, records), "write to the archive");
 }
 
-}  // namespace dynasweep::hdf5
+}  // namespace dynasweep::archive::hdf5

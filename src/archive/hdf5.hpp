@@ -13,7 +13,7 @@
 #include "dynasweep/core/value.hpp"
 
 /// The little of HDF5's C API that the archive needs, with ownership and exceptions.
-namespace dynasweep::hdf5 {
+namespace dynasweep::archive::hdf5 {
 
 /// Throws a std::runtime_error with the cause that HDF5 gives, if the result of a call is negative.
 void check(std::int64_t result, std::string_view action);
@@ -95,4 +95,4 @@ class Dataset {
   std::uint64_t size_ = 0;
 };
 
-}  // namespace dynasweep::hdf5
+}  // namespace dynasweep::archive::hdf5

@@ -10,7 +10,7 @@
 #include "dynasweep/archive/disk.hpp"
 #include "dynasweep/core/stopwatch.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 namespace {
 
 /// Ranks outlive a killed mpirun by about a second, and the same command must then work at once.
@@ -28,7 +28,7 @@ struct flock whole_file(short type) {
 }
 
 /// False once the last owner has removed the file, which it may do between our opening and locking it.
-bool is_still_at(const archive::Descriptor& file, const std::filesystem::path& path) {
+bool is_still_at(const Descriptor& file, const std::filesystem::path& path) {
   struct stat opened {};
   struct stat named {};
   return ::fstat(file.number(), &opened) == 0 && ::stat(path.c_str(), &named) == 0 &&
@@ -41,7 +41,7 @@ ArchiveLock::ArchiveLock(const std::filesystem::path& archive, Role role) : role
   require_folder(archive);
   path_ = lock_path(archive);
   for (const Stopwatch watch; watch.seconds() < patience_seconds;) {
-    file_ = std::make_unique<archive::Descriptor>(path_, O_RDWR | O_CREAT);
+    file_ = std::make_unique<Descriptor>(path_, O_RDWR | O_CREAT);
     if (try_lock(role == Role::owner ? F_WRLCK : F_RDLCK) && is_still_at(*file_, path_)) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
@@ -66,7 +66,7 @@ bool ArchiveLock::try_lock(short type) {
 
 bool ArchiveLock::is_held(const std::filesystem::path& archive) {
   try {
-    const archive::Descriptor file(lock_path(archive), O_RDONLY);
+    const Descriptor file(lock_path(archive), O_RDONLY);
     struct flock request = whole_file(F_WRLCK);
     return ::fcntl(file.number(), F_OFD_GETLK, &request) == 0 && request.l_type != F_UNLCK;
   } catch (const std::system_error&) {
@@ -74,4 +74,4 @@ bool ArchiveLock::is_held(const std::filesystem::path& archive) {
   }
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

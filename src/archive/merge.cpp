@@ -7,10 +7,9 @@
 #include "dynasweep/core/words.hpp"
 #include "rewrite.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 namespace {
 
-using namespace archive;
 namespace fs = std::filesystem;
 
 void require_one_subject(const std::vector<ArchiveFile>& archives, const std::vector<fs::path>& paths) {
@@ -91,4 +90,4 @@ MergeSummary merge_archives(const std::vector<fs::path>& inputs, const fs::path&
   return summary;
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

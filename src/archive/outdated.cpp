@@ -12,10 +12,8 @@
 #include "dynasweep/sweep/task_id.hpp"
 #include "planned.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 namespace {
-
-using namespace archive;
 
 /// A sorted vector takes a fraction of a set's memory.
 void sort_distinct(std::vector<TaskId>& ids) {
@@ -47,7 +45,7 @@ Settings::Map chosen_settings(const Settings& settings, const std::vector<Settin
 /// Finds the outdated tasks of one job of the plan.
 class Search {
  public:
-  Search(const ArchiveFile& file, const Plan& plan, std::size_t job, const StopFlag& stop)
+  Search(const ArchiveFile& file, const sweep::Plan& plan, std::size_t job, const StopFlag& stop)
       : plan_(plan), job_(job), stop_(stop), info_(plan.study().jobs[job].job->info()) {
     const TableInfo planned = planned_table(plan, job);
     for (const Table& table : file.tables()) {
@@ -101,7 +99,7 @@ class Search {
                                     const Words& new_defaults) const {
     const std::vector<SettingSpec> specs = plan_.study().jobs[job_].job->settings(plan_.study().subject);
     std::map<Settings::Map, std::vector<Digest>> planned;
-    for (const Block& block : plan_.blocks()) {
+    for (const sweep::Block& block : plan_.blocks()) {
       if (block.job == job_)
         planned[chosen_settings(plan_.settings_of(block), specs, new_defaults)].push_back(block.digest);
     }
@@ -112,7 +110,7 @@ class Search {
         digests.push_back(planned[chosen_settings(variant.settings, specs, new_defaults)]);
       for_each_finished(*table, [&](const InputRow& input) {
         for (const Digest& digest : digests.at(input.variant()))
-          ids.push_back(task_id(digest, input.point(), input.repeat()));
+          ids.push_back(sweep::task_id(digest, input.point(), input.repeat()));
       });
     }
     sort_distinct(ids);
@@ -123,18 +121,18 @@ class Search {
   std::uint64_t count_planned(Predicate counts) const {
     constexpr std::uint64_t at_once = 4096;
     std::uint64_t count = 0;
-    for (const Block& block : plan_.blocks()) {
+    for (const sweep::Block& block : plan_.blocks()) {
       if (block.job != job_) continue;
       for (std::uint64_t first = block.tasks.first; first < block.tasks.end(); first += at_once) {
         stop_.throw_if_requested();
-        const Tasks tasks = plan_.tasks({first, std::min(at_once, block.tasks.end() - first)});
+        const sweep::Tasks tasks = plan_.tasks({first, std::min(at_once, block.tasks.end() - first)});
         count += static_cast<std::uint64_t>(std::count_if(tasks.ids.begin(), tasks.ids.end(), counts));
       }
     }
     return count;
   }
 
-  const Plan& plan_;
+  const sweep::Plan& plan_;
   std::size_t job_;
   const StopFlag& stop_;
   JobInfo info_;
@@ -144,7 +142,7 @@ class Search {
 
 }  // namespace
 
-std::vector<OutdatedTasks> find_outdated(const std::filesystem::path& path, const Plan& plan,
+std::vector<OutdatedTasks> find_outdated(const std::filesystem::path& path, const sweep::Plan& plan,
                                          const StopFlag& stop) {
   const ArchiveFile file(path, hdf5::Mode::read);
   std::vector<OutdatedTasks> found;
@@ -161,4 +159,4 @@ std::string describe(const OutdatedTasks& tasks) {
       counted(tasks.count, "task"), tasks.job, tasks.stored_revision, tasks.revision, reasons);
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

@@ -6,9 +6,9 @@
 
 namespace dynasweep::archive {
 
-TableInfo planned_table(const Plan& plan, std::size_t job) {
+TableInfo planned_table(const sweep::Plan& plan, std::size_t job) {
   const Subject& subject = plan.study().subject;
-  const StudyJob& entry = plan.study().jobs[job];
+  const sweep::StudyJob& entry = plan.study().jobs[job];
   const JobInfo info = entry.job->info();
   TableInfo table{.name = entry.name,
                   .kind = info.kind,
@@ -23,7 +23,7 @@ TableInfo planned_table(const Plan& plan, std::size_t job) {
   for (const ColumnSpec& column : plan.point_columns()) {
     (column.role == ColumnRole::parameter ? table.parameters : table.initial_columns).push_back(column.name);
   }
-  for (const Block& block : plan.blocks()) {
+  for (const sweep::Block& block : plan.blocks()) {
     if (block.job != job) continue;
     table.variants.push_back({plan.settings_of(block), block.descriptions});
     for (std::size_t index = 0; index < block.arrays.size(); ++index) {
@@ -35,10 +35,10 @@ TableInfo planned_table(const Plan& plan, std::size_t job) {
   return table;
 }
 
-std::string layout_of(const Plan& plan) {
+std::string layout_of(const sweep::Plan& plan) {
   Hasher hasher;
   hasher.digest(plan.fingerprint()).text(plan.study().subject.name());
-  for (const PlannedJob& job : plan.jobs()) {
+  for (const sweep::PlannedJob& job : plan.jobs()) {
     for (const ColumnSpec& column : job.columns) {
       hasher.text(column.name).integer(static_cast<std::uint64_t>(column.type));
       for (const std::string& label : column.labels) hasher.text(label);
@@ -57,7 +57,7 @@ std::string this_build() {
 
 namespace {
 
-void set_input(InputRow input, const Block& block, const Tasks& tasks, std::size_t task) {
+void set_input(InputRow input, const sweep::Block& block, const sweep::Tasks& tasks, std::size_t task) {
   input.set_id(tasks.ids[task]);
   input.set_variant(block.variant);
   input.set_repeat(tasks.repeats[task]);
@@ -69,25 +69,25 @@ void set_input(InputRow input, const Block& block, const Tasks& tasks, std::size
 
 }  // namespace
 
-void set_inputs(Rows& rows, const Block& block, const Tasks& tasks, std::size_t first_task) {
+void set_inputs(Rows& rows, const sweep::Block& block, const sweep::Tasks& tasks, std::size_t first_task) {
   for (std::size_t row = 0; row < rows.count; ++row)
     set_input(rows.input(row), block, tasks, first_task + row);
 }
 
-void set_inputs(Rows& rows, const Plan& plan, std::size_t job) {
+void set_inputs(Rows& rows, const sweep::Plan& plan, std::size_t job) {
   for (std::size_t row = 0; row < rows.count;) {
     const std::uint64_t first = plan.jobs()[job].tasks.first + rows.first + row;
-    const Block& block = plan.block_of(first);
-    const Tasks tasks =
+    const sweep::Block& block = plan.block_of(first);
+    const sweep::Tasks tasks =
         plan.tasks({first, std::min<std::uint64_t>(rows.count - row, block.tasks.end() - first)});
     for (std::size_t task = 0; task < tasks.ids.size(); ++task)
       set_input(rows.input(row++), block, tasks, task);
   }
 }
 
-ArraySlots::ArraySlots(const Plan& plan) : plan_(plan) {
+ArraySlots::ArraySlots(const sweep::Plan& plan) : plan_(plan) {
   std::vector<std::uint64_t> next;
-  for (const Block& block : plan.blocks()) {
+  for (const sweep::Block& block : plan.blocks()) {
     if (block.variant == 0) next.assign(block.arrays.size(), 0);
     starts_.push_back(next);
     for (std::size_t array = 0; array < next.size(); ++array)
@@ -96,7 +96,7 @@ ArraySlots::ArraySlots(const Plan& plan) : plan_(plan) {
 }
 
 Room ArraySlots::room(std::uint64_t task, std::size_t array) const {
-  const Block& block = plan_.block_of(task);
+  const sweep::Block& block = plan_.block_of(task);
   const auto index = static_cast<std::size_t>(&block - plan_.blocks().data());
   const std::uint64_t rows = block.arrays[array].max_rows;
   return {starts_[index][array] + (task - block.tasks.first) * rows, rows};

@@ -5,15 +5,14 @@
 #include "planned.hpp"
 #include "rewrite.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 namespace {
-
-using namespace archive;
 
 /// Finds the tasks that must run, in an archive that is laid out for the plan.
 class Survey {
  public:
-  Survey(const Plan& plan, Verify verify, const StopFlag& stop) : plan_(plan), verify_(verify), stop_(stop) {}
+  Survey(const sweep::Plan& plan, Verify verify, const StopFlag& stop)
+      : plan_(plan), verify_(verify), stop_(stop) {}
 
   /// Nothing if the inputs are damaged, which only a rewrite mends.
   std::optional<Backlog> of(const ArchiveFile& file) {
@@ -34,7 +33,7 @@ class Survey {
   bool add_job(const Table& table, std::size_t job) {
     bool is_intact = true;
     Rows expected(table.info().shape(), 0, 0);
-    const TaskRange tasks = plan_.jobs()[job].tasks;
+    const sweep::TaskRange tasks = plan_.jobs()[job].tasks;
     const std::size_t kept = plan_.block_of(tasks.first).arrays.size();
     table.scan(0, tasks.count, [&](Rows& rows) {
       stop_.throw_if_requested();
@@ -89,21 +88,21 @@ class Survey {
   }
 
   void add_task(std::uint64_t task) {
-    std::vector<TaskRange>& ranges = backlog_.ranges;
+    std::vector<sweep::TaskRange>& ranges = backlog_.ranges;
     if (ranges.empty() || ranges.back().end() != task || plan_.block_of(task).tasks.first == task)
       ranges.push_back({task, 0});
     ++ranges.back().count;
     ++backlog_.tasks;
   }
 
-  const Plan& plan_;
+  const sweep::Plan& plan_;
   Verify verify_;
   const StopFlag& stop_;
   Backlog backlog_;
 };
 
-void rewrite_for(const Plan& plan, const std::filesystem::path& path, const std::vector<ArchiveFile>& old,
-                 const StopFlag& stop) {
+void rewrite_for(const sweep::Plan& plan, const std::filesystem::path& path,
+                 const std::vector<ArchiveFile>& old, const StopFlag& stop) {
   Stock stock(old, stop);
   Header header{.studies = {plan.study().resolved_text}, .layout = layout_of(plan)};
   if (!stock.empty()) inherit(header, old);
@@ -129,13 +128,13 @@ bool accepts_rows(const ArchiveFile& file) {
 
 }  // namespace
 
-Backlog prepare_archive(const std::filesystem::path& path, const Plan& plan, Verify verify,
+Backlog prepare_archive(const std::filesystem::path& path, const sweep::Plan& plan, Verify verify,
                         const StopFlag& stop) {
   std::filesystem::remove(unfinished_path(path));
   if (!std::filesystem::exists(path)) {
     rewrite_for(plan, path, {}, stop);
     Backlog all{.tasks = plan.size()};
-    for (const Block& block : plan.blocks()) all.ranges.push_back(block.tasks);
+    for (const sweep::Block& block : plan.blocks()) all.ranges.push_back(block.tasks);
     return all;
   }
   Survey survey(plan, verify, stop);
@@ -151,8 +150,8 @@ Backlog prepare_archive(const std::filesystem::path& path, const Plan& plan, Ver
   return survey.of(ArchiveFile(path, hdf5::Mode::read)).value();
 }
 
-std::uint64_t plan_signature(const Plan& plan) {
+std::uint64_t plan_signature(const sweep::Plan& plan) {
   return Hasher().text(layout_of(plan)).text(this_build()).finish().low;
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

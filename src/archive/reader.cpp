@@ -8,10 +8,8 @@
 #include "dynasweep/core/error.hpp"
 #include "job_view.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 namespace {
-
-using namespace archive;
 
 /// The ids that start with some hexadecimal digits.
 class IdPrefix {
@@ -153,4 +151,4 @@ std::unique_ptr<ResultStore> open_archive(const std::filesystem::path& path, Sco
   return std::make_unique<ArchiveReader>(path, scope);
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

@@ -3,10 +3,8 @@
 #include "archive_file.hpp"
 #include "job_view.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 namespace {
-
-using namespace archive;
 
 void add_rows(const Table& table, JobSummary& job, ArchiveSummary& all) {
   table.scan(0, table.info().rows, [&](Rows& rows) {
@@ -44,4 +42,4 @@ ArchiveSummary summarise_archive(const std::filesystem::path& path, Scope scope)
   return summary;
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

@@ -183,12 +183,12 @@ unsigned Table::revision_from_ids(std::span<const std::uint64_t> seeds) const {
   const Numbers point = input.point();
   std::vector<std::optional<std::uint64_t>> seed_or_none{std::nullopt};
   seed_or_none.insert(seed_or_none.end(), seeds.begin(), seeds.end());
-  JobIdentity job{.subject = Digest::from_hex(info_.subject_digest), .kind = info_.kind};
+  sweep::JobIdentity job{.subject = Digest::from_hex(info_.subject_digest), .kind = info_.kind};
   for (job.revision = 1; job.revision <= highest_tried; ++job.revision) {
     for (const auto& seed : seed_or_none) {
       job.seed = seed;
-      const Digest variant = digest_variant(job, info_.variants[input.variant()].settings);
-      if (task_id(variant, point, input.repeat()) == input.id()) return job.revision;
+      const Digest variant = sweep::digest_variant(job, info_.variants[input.variant()].settings);
+      if (sweep::task_id(variant, point, input.repeat()) == input.id()) return job.revision;
     }
   }
   return 1;

@@ -9,9 +9,7 @@
 #include "dynasweep/core/stopwatch.hpp"
 #include "planned.hpp"
 
-namespace dynasweep {
-
-using namespace archive;
+namespace dynasweep::archive {
 
 namespace {
 
@@ -27,14 +25,14 @@ std::filesystem::path name_for_hdf5(const std::filesystem::path& path, const Des
 
 /// Consecutive finished tasks, and where they start in their batch.
 struct Run {
-  TaskRange tasks;
+  sweep::TaskRange tasks;
   std::size_t first_record = 0;
 };
 
-std::vector<Run> finished_runs(std::span<const TaskRange> ranges, const Records& records) {
+std::vector<Run> finished_runs(std::span<const sweep::TaskRange> ranges, const Records& records) {
   std::vector<Run> runs;
   std::size_t record = 0;
-  for (const TaskRange& range : ranges) {
+  for (const sweep::TaskRange& range : ranges) {
     for (std::uint64_t task = range.first; task < range.end(); ++task, ++record) {
       if (records.status(record) == Status::pending) continue;
       if (task == range.first || runs.empty() || runs.back().tasks.end() != task)
@@ -51,15 +49,15 @@ std::vector<Run> finished_runs(std::span<const TaskRange> ranges, const Records&
 /// after a node has crashed, and resuming need not read them.
 class ArchiveWriter::State {
  public:
-  State(const std::filesystem::path& path, const Plan& plan, Sharing sharing)
+  State(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing)
       : plan_(plan),
         slots_(plan),
         descriptor_(path, O_RDWR),
         file_(name_for_hdf5(path, descriptor_),
               sharing == Sharing::alone ? hdf5::Mode::write : hdf5::Mode::write_from_all_ranks) {}
 
-  void write(const Run& run, const Tasks& tasks, const Records& records) {
-    const Block& block = plan_.block_of(run.tasks.first);
+  void write(const Run& run, const sweep::Tasks& tasks, const Records& records) {
+    const sweep::Block& block = plan_.block_of(run.tasks.first);
     const Table& table = file_.tables()[block.job];
     Rows rows(table.info().shape(), run.tasks.first - plan_.jobs()[block.job].tasks.first, run.tasks.count);
     set_inputs(rows, block, tasks, run.first_record);
@@ -108,7 +106,7 @@ class ArchiveWriter::State {
     if (result.status() == Status::error) table.write_message(rows.first + row, records.message(record));
   }
 
-  void write_array(const Block& block, std::size_t array, const Run& run, const Records& records,
+  void write_array(const sweep::Block& block, std::size_t array, const Run& run, const Records& records,
                    Rows& rows) const {
     const Table& table = file_.tables()[block.job];
     const ArraySpec& spec = block.arrays[array];
@@ -158,7 +156,7 @@ class ArchiveWriter::State {
     during_sync_.clear();
   }
 
-  const Plan& plan_;
+  const sweep::Plan& plan_;
   ArraySlots slots_;
   Descriptor descriptor_;
   ArchiveFile file_;
@@ -169,12 +167,13 @@ class ArchiveWriter::State {
   std::future<void> sync_;
 };
 
-ArchiveWriter::ArchiveWriter(const std::filesystem::path& path, const Plan& plan, Sharing sharing)
+ArchiveWriter::ArchiveWriter(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing)
     : state_(std::make_unique<State>(path, plan, sharing)) {}
 
 ArchiveWriter::~ArchiveWriter() = default;
 
-void ArchiveWriter::write(std::span<const TaskRange> ranges, const Tasks& tasks, const Records& records) {
+void ArchiveWriter::write(std::span<const sweep::TaskRange> ranges, const sweep::Tasks& tasks,
+                          const Records& records) {
   for (const Run& run : finished_runs(ranges, records)) state_->write(run, tasks, records);
 }
 
@@ -187,4 +186,4 @@ void ArchiveWriter::close() {
   state_->close();
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

@@ -21,7 +21,7 @@ class ArchiveArguments {
   }
   const std::string& path() const { return path_; }
   std::unique_ptr<ResultStore> open() const {
-    auto store = open_archive(path_, all_ ? Scope::all : Scope::current);
+    auto store = archive::open_archive(path_, all_ ? archive::Scope::all : archive::Scope::current);
     Words others;
     for (const StoredJob& job : store->jobs()) {
       if (has_earlier_subject(*store, job)) others.push_back(fmt::format("{} ({})", job.name, job.subject));

@@ -14,28 +14,28 @@
 namespace dynasweep::cli {
 namespace {
 
-Plan load_plan(const std::string& study, const Catalogue& catalogue) {
-  LoadedStudy loaded = load_study(study, catalogue);
+sweep::Plan load_plan(const std::string& study, const Catalogue& catalogue) {
+  config::LoadedStudy loaded = config::load_study(study, catalogue);
   for (const std::string& notice : loaded.notices) fmt::print(stderr, "{}\n", notice);
-  Plan plan(std::move(loaded.study));
-  require_memory(plan, study);
+  sweep::Plan plan(std::move(loaded.study));
+  cluster::require_memory(plan, study);
   return plan;
 }
 
 }  // namespace
 
 Assessment::Assessment(const std::string& study, const Catalogue& catalogue)
-    : study_(study), plan_(load_plan(study, catalogue)), costs_(estimate_costs(plan_)) {}
+    : study_(study), plan_(load_plan(study, catalogue)), costs_(cluster::estimate_costs(plan_)) {}
 
 double Assessment::core_seconds() const {
   double seconds = 0;
-  for (const BlockCost& cost : costs_) seconds += cost.seconds;
+  for (const cluster::BlockCost& cost : costs_) seconds += cost.seconds;
   return seconds;
 }
 
 double Assessment::longest_seconds() const {
   double seconds = 0;
-  for (const BlockCost& cost : costs_) seconds = std::max(seconds, cost.longest_seconds);
+  for (const cluster::BlockCost& cost : costs_) seconds = std::max(seconds, cost.longest_seconds);
   return seconds;
 }
 
@@ -48,20 +48,21 @@ void Assessment::require_time(double limit_seconds) const {
     throw InputError(
         {study_}, fmt::format("a task of job '{}' takes about {}, which does not fit the time limit of {}; "
                               "a task that is stopped starts afresh, so ask for at least {}",
-                              plan_.study().jobs[plan_.blocks()[index].job].name, format_duration(seconds),
-                              format_duration(limit_seconds), format_duration(seconds / usable_part)));
+                              plan_.study().jobs[plan_.blocks()[index].job].name,
+                              cluster::format_duration(seconds), cluster::format_duration(limit_seconds),
+                              cluster::format_duration(seconds / usable_part)));
   }
 }
 
 void Assessment::require_archive(const std::string& archive) const {
-  require_folder(archive);
+  archive::require_folder(archive);
   if (std::filesystem::exists(archive)) {
-    open_archive(archive, Scope::current);
-    require_writable(archive);
+    archive::open_archive(archive, archive::Scope::current);
+    archive::require_writable(archive);
     return;
   }
   try {
-    require_space(archive, archive_bytes(plan_));
+    archive::require_space(archive, archive::archive_bytes(plan_));
   } catch (const std::runtime_error& error) {
     throw InputError(error.what());
   }
@@ -69,8 +70,8 @@ void Assessment::require_archive(const std::string& archive) const {
 
 void Assessment::print_outdated(const std::string& archive, std::FILE* stream) const {
   if (!std::filesystem::exists(archive)) return;
-  for (const OutdatedTasks& tasks : find_outdated(archive, plan_))
-    fmt::print(stream, "{}\n", describe(tasks));
+  for (const archive::OutdatedTasks& tasks : archive::find_outdated(archive, plan_))
+    fmt::print(stream, "{}\n", archive::describe(tasks));
 }
 
 }  // namespace dynasweep::cli

@@ -16,8 +16,8 @@ class Assessment {
   /// little memory to try.
   Assessment(const std::string& study, const Catalogue& catalogue);
 
-  const Plan& plan() const { return plan_; }
-  const std::vector<BlockCost>& costs() const { return costs_; }
+  const sweep::Plan& plan() const { return plan_; }
+  const std::vector<cluster::BlockCost>& costs() const { return costs_; }
   double core_seconds() const;
   double longest_seconds() const;
 
@@ -30,8 +30,8 @@ class Assessment {
 
  private:
   std::string study_;
-  Plan plan_;
-  std::vector<BlockCost> costs_;
+  sweep::Plan plan_;
+  std::vector<cluster::BlockCost> costs_;
 };
 
 }  // namespace dynasweep::cli

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t most_variants_listed = 40;
 
 /// The settings in which a job's variants differ, and what follows from them.
-std::string describe_variant(const StudyJob& job, const Block& block) {
+std::string describe_variant(const sweep::StudyJob& job, const sweep::Block& block) {
   Words parts;
   for (const auto& [name, value] : job.variants[block.variant].all()) {
     const auto differs = [&key = name, &own = value](const Settings& other) {
@@ -31,39 +31,41 @@ std::string describe_variant(const StudyJob& job, const Block& block) {
 }
 
 void print_job(const Assessment& assessment, std::size_t index) {
-  const Plan& plan = assessment.plan();
-  const StudyJob& job = plan.study().jobs[index];
-  const TaskRange tasks = plan.jobs()[index].tasks;
+  const sweep::Plan& plan = assessment.plan();
+  const sweep::StudyJob& job = plan.study().jobs[index];
+  const sweep::TaskRange tasks = plan.jobs()[index].tasks;
   const auto first = static_cast<std::size_t>(&plan.block_of(tasks.first) - plan.blocks().data());
-  const std::span<const BlockCost> costs = std::span(assessment.costs()).subspan(first, job.variants.size());
+  const std::span<const cluster::BlockCost> costs =
+      std::span(assessment.costs()).subspan(first, job.variants.size());
   double seconds = 0;
-  for (const BlockCost& cost : costs) seconds += cost.seconds;
+  for (const cluster::BlockCost& cost : costs) seconds += cost.seconds;
   const std::string kind = job.job->info().kind;
   fmt::print("job {}{}: {}, {}\n", job.name, job.name == kind ? "" : " (" + kind + ")",
-             counted(tasks.count, "task"), format_duration(seconds));
+             counted(tasks.count, "task"), cluster::format_duration(seconds));
   for (std::size_t variant = 0; variant < std::min(costs.size(), most_variants_listed); ++variant) {
-    const Block& block = plan.blocks()[first + variant];
+    const sweep::Block& block = plan.blocks()[first + variant];
     const std::string description = describe_variant(job, block);
     if (description.empty()) continue;
     fmt::print("  {}: {} a task\n", description,
-               format_duration(costs[variant].seconds / static_cast<double>(block.tasks.count)));
+               cluster::format_duration(costs[variant].seconds / static_cast<double>(block.tasks.count)));
   }
   if (costs.size() > most_variants_listed) fmt::print("  and {} more\n", costs.size() - most_variants_listed);
 }
 
 void print_totals(const Assessment& assessment) {
-  const Plan& plan = assessment.plan();
+  const sweep::Plan& plan = assessment.plan();
   double memory = 0;
-  for (const Block& block : plan.blocks()) memory = std::max(memory, memory_per_rank(plan, block));
+  for (const sweep::Block& block : plan.blocks())
+    memory = std::max(memory, cluster::memory_per_rank(plan, block));
   const double hours = assessment.core_seconds() / 3600;
   // Two significant digits, without an exponent.
   const int decimals = std::clamp(1 - static_cast<int>(std::floor(std::log10(std::max(hours, 1e-6)))), 0, 7);
   fmt::print("tasks: {}\n", plan.size());
   fmt::print("core-hours: {:.{}f} (estimated; {} on one core of this machine)\n", hours, decimals,
-             format_duration(assessment.core_seconds()));
-  fmt::print("longest task: {}\n", format_duration(assessment.longest_seconds()));
-  fmt::print("memory per rank: {}\n", format_bytes(memory));
-  fmt::print("archive size: {}\n", format_bytes(archive_bytes(plan)));
+             cluster::format_duration(assessment.core_seconds()));
+  fmt::print("longest task: {}\n", cluster::format_duration(assessment.longest_seconds()));
+  fmt::print("memory per rank: {}\n", archive::format_bytes(memory));
+  fmt::print("archive size: {}\n", archive::format_bytes(archive::archive_bytes(plan)));
 }
 
 class CheckCommand final : public Command {
@@ -77,9 +79,10 @@ class CheckCommand final : public Command {
   }
 
   ExitCode run(const Catalogue& catalogue) override {
-    const double limit = time_.empty() ? 0 : parse_duration(time_, "--time", BareNumber::minutes);
+    const double limit =
+        time_.empty() ? 0 : cluster::parse_duration(time_, "--time", cluster::BareNumber::minutes);
     const Assessment assessment(study_, catalogue);
-    const Study& study = assessment.plan().study();
+    const sweep::Study& study = assessment.plan().study();
     fmt::print("{}: {}, {}\n", study_, study.subject.name(), counted(study.points.size(), "point"));
     for (std::size_t job = 0; job < study.jobs.size(); ++job) print_job(assessment, job);
     print_totals(assessment);

@@ -58,7 +58,7 @@ std::string with_choices(const std::string& help, const Words& choices) {
 void print_job(const Job& job, const Subject& subject) {
   const JobInfo info = job.info();
   fmt::print("{}: {}\n", info.kind, info.summary);
-  const Settings defaults = resolve_settings(job, subject, {});
+  const Settings defaults = sweep::resolve_settings(job, subject, {});
   std::vector<Words> settings, columns, arrays;
   for (const SettingSpec& spec : job.settings(subject)) {
     settings.push_back({spec.name, defaults.has(spec.name) ? format_value(defaults.value(spec.name)) : "-",

@@ -19,7 +19,7 @@ class MergeCommand final : public Command {
   ExitCode run(const Catalogue& /*catalogue*/) override {
     if (inputs_.size() < 2)
       throw InputError("merge needs two or more archives: dynasweep merge A B -o ARCHIVE");
-    const MergeSummary summary = merge_archives({inputs_.begin(), inputs_.end()}, output_);
+    const archive::MergeSummary summary = archive::merge_archives({inputs_.begin(), inputs_.end()}, output_);
     fmt::print("{}: {}; {} finished more than once, of which {} differ{}\n", output_,
                counted(summary.tasks, "task"), summary.shared, summary.differing,
                summary.differing > 0 ? " (the first archive's rows are kept)" : "");

@@ -23,7 +23,7 @@ Numbers numbers_of(const Words& words, std::string_view option) {
 /// it.
 Settings implied_for(const StoredTask& task, const Job& job, const Catalogue& catalogue) {
   Subject stand_in;
-  if (task.row.find(initial_column_name(task.variables.front())) == nullptr) {
+  if (task.row.find(sweep::initial_column_name(task.variables.front())) == nullptr) {
     stand_in.data = std::make_shared<Series>(Series{.variables = task.variables});
   } else if (!catalogue.systems.empty()) {
     stand_in.system = catalogue.systems.front();
@@ -48,7 +48,7 @@ class PredictCommand final : public Command {
 
   ExitCode run(const Catalogue& catalogue) override {
     const PredictRequest request{numbers_of(from_, "--from"), steps_, numbers_of(times_, "--times")};
-    StoredTask task = open_archive(archive_, Scope::all)->task(task_);
+    StoredTask task = archive::open_archive(archive_, archive::Scope::all)->task(task_);
     const auto job = catalogue.find_job(task.kind);
     if (!job)
       throw InputError(

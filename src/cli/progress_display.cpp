@@ -33,7 +33,7 @@ std::string format_rate(double per_second) {
 ProgressDisplay::ProgressDisplay(std::uint64_t tasks, std::uint64_t finished)
     : tasks_(tasks), finished_before_(finished), on_terminal_(writes_to_terminal()) {}
 
-void ProgressDisplay::show(const Progress& progress) {
+void ProgressDisplay::show(const cluster::Progress& progress) {
   constexpr std::size_t bar_width = 16;
   constexpr double longest_silence = 900;
   const double seconds = watch_.seconds();
@@ -42,7 +42,7 @@ void ProgressDisplay::show(const Progress& progress) {
   std::string line = fmt::format("{:3}% {}/{} tasks", 100 * finished / tasks_, finished, tasks_);
   if (progress.finished > 0) {
     line += fmt::format(", {}, {} left", format_rate(static_cast<double>(progress.finished) / seconds),
-                        format_duration(std::max(1.0, progress.seconds_left)));
+                        cluster::format_duration(std::max(1.0, progress.seconds_left)));
   }
   if (on_terminal_) {
     // Wrapping is off meanwhile, or a narrow terminal would scroll at every update.

@@ -13,7 +13,7 @@ class ProgressDisplay {
   /// Of the study's `tasks`, this run starts with `finished` done.
   ProgressDisplay(std::uint64_t tasks, std::uint64_t finished);
 
-  void show(const Progress& progress);
+  void show(const cluster::Progress& progress);
   /// Takes the bar off the screen.
   void clear();
 

@@ -20,20 +20,20 @@ namespace {
 /// One rank's part in a run.
 class Run {
  public:
-  Run(World& world, std::string archive) : world_(world), archive_(std::move(archive)) {}
+  Run(cluster::World& world, std::string archive) : world_(world), archive_(std::move(archive)) {}
 
   void load(const std::string& study, const Catalogue& catalogue) {
-    LoadedStudy loaded = load_study(study, catalogue);
+    config::LoadedStudy loaded = config::load_study(study, catalogue);
     plan_.emplace(std::move(loaded.study));
     for (const std::string& notice : loaded.notices) say(notice);
-    require_memory(*plan_, study);
-    require_folder(archive_);
+    cluster::require_memory(*plan_, study);
+    archive::require_folder(archive_);
   }
 
-  ExitCode complete(Verify verify, StopFlag& stop) {
-    const std::uint64_t signature = world_.from_master(plan_signature(*plan_));
+  ExitCode complete(archive::Verify verify, StopFlag& stop) {
+    const std::uint64_t signature = world_.from_master(archive::plan_signature(*plan_));
     world_.together([&] {
-      if (signature != plan_signature(*plan_))
+      if (signature != archive::plan_signature(*plan_))
         throw std::runtime_error("the ranks have different studies or different builds of dynasweep");
     });
     world_.together([&] {
@@ -41,9 +41,9 @@ class Run {
     });
     if (world_.from_master(backlog_.tasks) == 0) return exit_complete;
     world_.together([&] {
-      if (!world_.is_master()) lock_.emplace(archive_, ArchiveLock::Role::fellow_rank);
+      if (!world_.is_master()) lock_.emplace(archive_, archive::ArchiveLock::Role::fellow_rank);
     });
-    const Progress progress = compute(stop);
+    const cluster::Progress progress = compute(stop);
     // The master is the last to let go, so that it can remove the lock's file.
     world_.together([&] {
       if (!world_.is_master()) lock_.reset();
@@ -59,11 +59,11 @@ class Run {
     if (world_.is_master()) fmt::print(stderr, "{}\n", line);
   }
 
-  void prepare(Verify verify, const StopFlag& stop) {
-    lock_.emplace(archive_, ArchiveLock::Role::owner);
+  void prepare(archive::Verify verify, const StopFlag& stop) {
+    lock_.emplace(archive_, archive::ArchiveLock::Role::owner);
     if (!lock_->is_enforced())
       say("this file system has no locks: take care that no second run uses " + archive_);
-    backlog_ = prepare_archive(archive_, *plan_, verify, stop);
+    backlog_ = archive::prepare_archive(archive_, *plan_, verify, stop);
     lock_->share();
     const auto mention = [this](std::uint64_t count, std::string_view noun, std::string_view remark) {
       if (count > 0) say(fmt::format("{}: {}", counted(count, noun), remark));
@@ -77,26 +77,28 @@ class Run {
     if (backlog_.tasks == 0)
       return say(
           fmt::format("{}: complete, with {}; nothing to run", archive_, counted(plan_->size(), "task")));
-    for (const OutdatedTasks& tasks : find_outdated(archive_, *plan_, stop)) say(describe(tasks));
+    for (const archive::OutdatedTasks& tasks : archive::find_outdated(archive_, *plan_, stop))
+      say(archive::describe(tasks));
     if (backlog_.mixes_builds)
       say("another build wrote some of the rows; chaotic orbits differ between builds");
     say(fmt::format("{}: running {} of {} on {}", archive_, backlog_.tasks, counted(plan_->size(), "task"),
                     counted(world_.size(), "rank")));
   }
 
-  Progress compute(StopFlag& stop) {
-    using Sharing = ArchiveWriter::Sharing;
-    std::optional<ArchiveWriter> writer;
-    Progress progress;
+  cluster::Progress compute(StopFlag& stop) {
+    using Sharing = archive::ArchiveWriter::Sharing;
+    std::optional<archive::ArchiveWriter> writer;
+    cluster::Progress progress;
     world_.or_abort([&] {
       writer.emplace(archive_, *plan_, world_.size() == 1 ? Sharing::alone : Sharing::all_ranks);
-      const Rank rank{world_, *plan_, *writer, stop};
+      const cluster::Rank rank{world_, *plan_, *writer, stop};
       if (world_.is_master()) {
         ProgressDisplay display(plan_->size(), plan_->size() - backlog_.tasks);
-        progress = run_master(rank, backlog_.ranges, [&](const Progress& now) { display.show(now); });
+        progress = cluster::run_master(rank, backlog_.ranges,
+                                       [&](const cluster::Progress& now) { display.show(now); });
         display.clear();
       } else {
-        run_worker(rank);
+        cluster::run_worker(rank);
       }
       writer->close();
     });
@@ -105,7 +107,7 @@ class Run {
 
   /// A network file system that mixes up the writes of several nodes must not pass for a success.
   void confirm_complete() const {
-    for (const JobSummary& job : summarise_archive(archive_).jobs) {
+    for (const archive::JobSummary& job : archive::summarise_archive(archive_).jobs) {
       if (!job.statuses.contains(Status::pending)) continue;
       throw std::runtime_error(
           fmt::format("{} of job '{}' did not reach {}; run the same command to recompute them",
@@ -113,12 +115,12 @@ class Run {
     }
   }
 
-  ExitCode conclude(const Progress& progress) const {
+  ExitCode conclude(const cluster::Progress& progress) const {
     if (progress.errors > 0)
       say(fmt::format("{} ended with an error; `dynasweep status` says why",
                       counted(progress.errors, "task")));
-    const std::string ran =
-        fmt::format("ran {} in {}", counted(progress.finished, "task"), format_duration(watch_.seconds()));
+    const std::string ran = fmt::format("ran {} in {}", counted(progress.finished, "task"),
+                                        cluster::format_duration(watch_.seconds()));
     const std::uint64_t left = backlog_.tasks - progress.finished;
     say(left == 0 ? fmt::format("{}: complete; {}", archive_, ran)
                   : fmt::format("{}: stopped early; {}, and {} left; run the same command to go on", archive_,
@@ -126,13 +128,13 @@ class Run {
     return left == 0 ? exit_complete : exit_stopped_early;
   }
 
-  World& world_;
+  cluster::World& world_;
   std::string archive_;
   Stopwatch watch_;
-  std::optional<Plan> plan_;
-  std::optional<ArchiveLock> lock_;
+  std::optional<sweep::Plan> plan_;
+  std::optional<archive::ArchiveLock> lock_;
   /// Only the master's has anything in it.
-  Backlog backlog_;
+  archive::Backlog backlog_;
 };
 
 class RunCommand final : public Command {
@@ -149,21 +151,23 @@ class RunCommand final : public Command {
 
   ExitCode run(const Catalogue& catalogue) override {
     const Stopwatch watch;
-    StopFlag& stop = stop_on_signals();
-    World world;
+    StopFlag& stop = cluster::stop_on_signals();
+    cluster::World world;
     try {
       Run run(world, archive_);
       world.together([&] {
         if (!time_limit_.empty())
-          stop_after(parse_duration(time_limit_, "--time-limit", BareNumber::seconds) - watch.seconds());
+          cluster::stop_after(
+              cluster::parse_duration(time_limit_, "--time-limit", cluster::BareNumber::seconds) -
+              watch.seconds());
         run.load(study_, catalogue);
       });
       if (dry_run_) {
         if (world.is_master()) fmt::print("ranks ready: {}\n", world.size());
         return exit_complete;
       }
-      return run.complete(verify_ ? Verify::rows_and_arrays : Verify::rows, stop);
-    } catch (const ReportedFailure& failure) {
+      return run.complete(verify_ ? archive::Verify::rows_and_arrays : archive::Verify::rows, stop);
+    } catch (const cluster::ReportedFailure& failure) {
       // A launcher passes on any rank's code, and may print a line for each.
       return world.is_master() ? failure.code : exit_complete;
     }

@@ -33,7 +33,7 @@ void print_commonest(const std::map<std::string, std::uint64_t>& messages) {
     fmt::print("      and {}\n", counted(messages.size() - most_listed, "other message"));
 }
 
-void print_job(const JobSummary& job) {
+void print_job(const archive::JobSummary& job) {
   fmt::print("  {}, {}\n", job.name, counts_of(job.statuses));
   for (const auto& [status, count] : job.statuses) {
     if (is_failure(status))
@@ -52,25 +52,26 @@ class StatusCommand final : public Command {
   }
 
   ExitCode run(const Catalogue& /*catalogue*/) override {
-    const ArchiveSummary summary = summarise_archive(archive_, all_ ? Scope::all : Scope::current);
+    const archive::ArchiveSummary summary =
+        archive::summarise_archive(archive_, all_ ? archive::Scope::all : archive::Scope::current);
     if (only_mark_) {
       fmt::print("{}\n", summary.progress_mark);
       return exit_complete;
     }
     std::map<Status, std::uint64_t> statuses;
     double seconds = 0;
-    for (const JobSummary& job : summary.jobs) {
+    for (const archive::JobSummary& job : summary.jobs) {
       for (const auto& [status, count] : job.statuses) statuses[status] += count;
       seconds += job.seconds;
     }
     fmt::print("{}: {}, {}\n", archive_, summary.subject, counts_of(statuses));
-    for (const JobSummary& job : summary.jobs) print_job(job);
-    fmt::print("core time so far: {}\n", format_duration(seconds));
+    for (const archive::JobSummary& job : summary.jobs) print_job(job);
+    fmt::print("core time so far: {}\n", cluster::format_duration(seconds));
     if (summary.earlier_rows > 0) {
       fmt::print("{} only of earlier studies{}\n", counted(summary.earlier_rows, "row"),
                  all_ ? "" : "; --all includes them");
     }
-    if (ArchiveLock::is_held(archive_)) {
+    if (archive::ArchiveLock::is_held(archive_)) {
       fmt::print("a run is writing to it now\n");
     } else if (summary.damaged_rows > 0) {
       fmt::print("{} damaged or half written; a run recomputes them\n", counted(summary.damaged_rows, "row"));

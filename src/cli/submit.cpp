@@ -30,7 +30,7 @@ class SubmitCommand final : public Command {
   }
 
   ExitCode run(const Catalogue& catalogue) override {
-    const Submission submission = checked_submission();
+    const cluster::Submission submission = checked_submission();
     const Assessment assessment(study_, catalogue);
     assessment.require_archive(archive_);
     assessment.print_outdated(archive_, stderr);
@@ -38,23 +38,23 @@ class SubmitCommand final : public Command {
     const double seconds = std::max(assessment.core_seconds() / static_cast<double>(submission.ranks),
                                     assessment.longest_seconds());
     fmt::print(stderr, "{}: {}; the whole study takes about {} on {}\n", study_,
-               counted(assessment.plan().size(), "task"), format_duration(seconds),
+               counted(assessment.plan().size(), "task"), cluster::format_duration(seconds),
                counted(submission.ranks, "rank"));
     if (dry_run_) {
-      fmt::print("{}", sweep_script_for(submission));
+      fmt::print("{}", cluster::sweep_script_for(submission));
       return exit_complete;
     }
-    const std::string job = submit_script(sweep_script_for(submission), sbatch_arguments_);
+    const std::string job = cluster::submit_script(cluster::sweep_script_for(submission), sbatch_arguments_);
     fmt::print("Submitted batch job {}\n", job);
     if (!report_.empty()) submit_report(submission, job);
     return exit_complete;
   }
 
  private:
-  Submission checked_submission() const {
+  cluster::Submission checked_submission() const {
     if (ranks_.value_or(0) == 0) throw InputError("--ntasks: give the number of ranks, 1 or more");
     if (!site_.empty() && !fs::is_regular_file(site_)) throw InputError({site_}, "no such file");
-    if (!report_.empty()) require_folder(report_);
+    if (!report_.empty()) archive::require_folder(report_);
     if (!sbatch_arguments_.empty() && !sbatch_arguments_.front().starts_with('-')) {
       throw InputError(
           fmt::format("unexpected argument '{}'; options for sbatch go after --", sbatch_arguments_.front()));
@@ -67,16 +67,17 @@ class SubmitCommand final : public Command {
             .archive = absolute(archive_),
             .site = absolute(site_),
             .ranks = *ranks_,
-            .seconds = parse_duration(time_, "--time", BareNumber::minutes),
+            .seconds = cluster::parse_duration(time_, "--time", cluster::BareNumber::minutes),
             .max_requeues = max_requeues_};
   }
 
-  void submit_report(const Submission& submission, const std::string& sweep_job) const {
+  void submit_report(const cluster::Submission& submission, const std::string& sweep_job) const {
     // It needs the sweep's account and partition, but only one core.
     Words arguments = sbatch_arguments_;
     arguments.insert(arguments.end(),
                      {"--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--dependency=afterok:" + sweep_job});
-    const std::string job = submit_script(report_script_for(submission, fs::absolute(report_)), arguments);
+    const std::string job =
+        cluster::submit_script(cluster::report_script_for(submission, fs::absolute(report_)), arguments);
     fmt::print("Submitted batch job {} for the report\n", job);
   }
 

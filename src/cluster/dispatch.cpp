@@ -6,10 +6,8 @@
 #include "dynasweep/core/stopwatch.hpp"
 #include "engine.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 namespace {
-
-using cluster::Engine;
 
 /// The master sends chunks, and the others send a report for each. Anyone may send `stop`.
 enum Tag : int { tag_chunk, tag_report, tag_stop, tag_over };
@@ -33,7 +31,7 @@ Report report_in(const std::vector<std::uint64_t>& words) {
 
 std::vector<std::uint64_t> words_of(const Chunk& chunk) {
   std::vector<std::uint64_t> words;
-  for (const TaskRange& range : chunk) words.insert(words.end(), {range.first, range.count});
+  for (const sweep::TaskRange& range : chunk) words.insert(words.end(), {range.first, range.count});
   return words;
 }
 
@@ -67,7 +65,7 @@ void secure_rows(const Rank& rank) {
 
 class Master {
  public:
-  Master(const Rank& rank, std::span<const TaskRange> pending)
+  Master(const Rank& rank, std::span<const sweep::TaskRange> pending)
       : rank_(rank),
         scheduler_(workloads_of(rank.plan, pending), rank.world.size()),
         engine_(rank.plan, rank.stop) {}
@@ -164,7 +162,7 @@ void work_until_over(const Rank& rank, Engine& engine) {
 
 }  // namespace
 
-Progress run_master(const Rank& rank, std::span<const TaskRange> pending,
+Progress run_master(const Rank& rank, std::span<const sweep::TaskRange> pending,
                     const std::function<void(const Progress&)>& show) {
   Master master(rank, pending);
   rank.world.or_abort([&] { master.run(show); });
@@ -176,4 +174,4 @@ void run_worker(const Rank& rank) {
   rank.world.or_abort([&] { work_until_over(rank, engine); });
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

@@ -10,7 +10,7 @@
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/text.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 namespace {
 
 constexpr double minute = 60;
@@ -84,4 +84,4 @@ std::string format_duration(double seconds) {
   return fmt::format("{} d {} h", std::floor(whole / day), part(hour, day));
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

@@ -9,7 +9,7 @@
 
 namespace dynasweep::cluster {
 
-Engine::Engine(const Plan& plan, const StopFlag& stop)
+Engine::Engine(const sweep::Plan& plan, const StopFlag& stop)
     : plan_(plan), stop_(stop), thread_([this] { work(); }) {}
 
 Engine::~Engine() {
@@ -61,12 +61,12 @@ Engine::Result Engine::run(const Chunk& chunk) const {
   const Stopwatch watch;
   Result result;
   for (auto first = chunk.begin(); first != chunk.end() && !stop_.requested();) {
-    const Block& block = plan_.block_of(first->first);
-    const auto end = std::find_if(first, chunk.end(), [&](const TaskRange& range) {
+    const sweep::Block& block = plan_.block_of(first->first);
+    const auto end = std::find_if(first, chunk.end(), [&](const sweep::TaskRange& range) {
       return range.first < block.tasks.first || range.first >= block.tasks.end();
     });
-    Tasks tasks = plan_.gather({first, end});
-    Records records = execute(plan_, block, tasks.points, tasks.ids, stop_);
+    sweep::Tasks tasks = plan_.gather({first, end});
+    Records records = sweep::execute(plan_, block, tasks.points, tasks.ids, stop_);
     result.batches.push_back({{first, end}, std::move(tasks), std::move(records)});
     first = end;
   }

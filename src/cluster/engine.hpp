@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "dynasweep/cluster/scheduler.hpp"
+#include "cluster/scheduler.hpp"
 
 namespace dynasweep::cluster {
 
@@ -15,8 +15,8 @@ namespace dynasweep::cluster {
 class Engine {
  public:
   struct Batch {
-    std::vector<TaskRange> ranges;
-    Tasks tasks;
+    std::vector<sweep::TaskRange> ranges;
+    sweep::Tasks tasks;
     Records records;
   };
   /// What came of a chunk. After a stop, it may lack batches and have pending rows.
@@ -25,7 +25,7 @@ class Engine {
     double seconds = 0;
   };
 
-  Engine(const Plan& plan, const StopFlag& stop);
+  Engine(const sweep::Plan& plan, const StopFlag& stop);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
@@ -39,7 +39,7 @@ class Engine {
   void work();
   Result run(const Chunk& chunk) const;
 
-  const Plan& plan_;
+  const sweep::Plan& plan_;
   const StopFlag& stop_;
   std::mutex mutex_;
   std::condition_variable changed_;

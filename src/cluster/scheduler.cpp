@@ -1,9 +1,9 @@
-#include "dynasweep/cluster/scheduler.hpp"
+#include "cluster/scheduler.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 namespace {
 
 /// A kill loses the chunks in hand, which bounds them from above.
@@ -36,14 +36,14 @@ double weight_of(const Workload& block, std::uint64_t tasks) {
 
 }  // namespace
 
-double record_bytes(const Plan& plan, const Block& block) {
+double record_bytes(const sweep::Plan& plan, const sweep::Block& block) {
   constexpr std::size_t bookkeeping = 16;
   std::size_t values = bookkeeping + plan.point_columns().size() + plan.jobs()[block.job].columns.size();
   for (const ArraySpec& array : block.arrays) values += array.max_rows * array.columns.size();
   return static_cast<double>(values * sizeof(double));
 }
 
-std::uint64_t most_tasks_per_chunk(const Plan& plan, const Block& block) {
+std::uint64_t most_tasks_per_chunk(const sweep::Plan& plan, const sweep::Block& block) {
   constexpr double most_bytes = 64e6;
   constexpr double most_tasks = 4096;
   const double tasks = std::min(most_bytes / record_bytes(plan, block), most_tasks);
@@ -51,11 +51,11 @@ std::uint64_t most_tasks_per_chunk(const Plan& plan, const Block& block) {
                                  std::max<std::size_t>(block.demand.lanes, 1));
 }
 
-std::vector<Workload> workloads_of(const Plan& plan, std::span<const TaskRange> pending) {
+std::vector<Workload> workloads_of(const sweep::Plan& plan, std::span<const sweep::TaskRange> pending) {
   std::vector<Workload> workloads;
   while (!pending.empty()) {
-    const Block& block = plan.block_of(pending.front().first);
-    const auto end = std::partition_point(pending.begin(), pending.end(), [&](const TaskRange& range) {
+    const sweep::Block& block = plan.block_of(pending.front().first);
+    const auto end = std::partition_point(pending.begin(), pending.end(), [&](const sweep::TaskRange& range) {
       return range.first < block.tasks.end();
     });
     workloads.push_back({block.job, {pending.begin(), end}, block.demand, most_tasks_per_chunk(plan, block)});
@@ -89,7 +89,7 @@ double Scheduler::Queue::take(double weight, Chunk& chunk) {
 }
 
 std::uint64_t Scheduler::Queue::take_from_block(std::uint64_t tasks, Chunk& chunk) {
-  std::span<const TaskRange>& ranges = blocks[block].ranges;
+  std::span<const sweep::TaskRange>& ranges = blocks[block].ranges;
   std::uint64_t total = 0;
   while (total < tasks && !ranges.empty()) {
     const std::uint64_t count = std::min(tasks - total, ranges.front().count - taken);
@@ -113,7 +113,7 @@ Scheduler::Scheduler(std::vector<Workload> workloads, std::size_t ranks) : held_
   for (const Workload& block : workloads) {
     queues_.resize(std::max(queues_.size(), block.job + 1));
     std::uint64_t tasks = 0;
-    for (const TaskRange& range : block.ranges) tasks += range.count;
+    for (const sweep::TaskRange& range : block.ranges) tasks += range.count;
     queues_[block.job].blocks.push_back(block);
     queues_[block.job].weight_left += weight_of(block, tasks);
   }
@@ -175,4 +175,4 @@ double Scheduler::seconds_left() const {
   return std::max(0.0, seconds / static_cast<double>(held_.size()));
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

@@ -9,7 +9,7 @@
 
 #include "dynasweep/core/error.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 namespace {
 
 StopFlag stop_flag;
@@ -52,4 +52,4 @@ void stop_after(double seconds) {
   ::setitimer(ITIMER_REAL, &once, nullptr);
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

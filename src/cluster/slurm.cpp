@@ -10,7 +10,7 @@
 
 #include "slurm_scripts.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 namespace {
 
 std::string shell_word(const std::string& text) {
@@ -40,11 +40,11 @@ std::string sweep_script_for(const Submission& submission) {
   const auto minutes = static_cast<std::size_t>(std::ceil(submission.seconds / 60));
   const std::string directives = fmt::format("#SBATCH --ntasks={}\n#SBATCH --time={:02}:{:02}:00\n",
                                              submission.ranks, minutes / 60, minutes % 60);
-  return filled_in(cluster::sweep_script, directives, submission, submission.study, submission.archive);
+  return filled_in(sweep_script, directives, submission, submission.study, submission.archive);
 }
 
 std::string report_script_for(const Submission& submission, const std::filesystem::path& report) {
-  return filled_in(cluster::report_script, "", submission, submission.archive, report);
+  return filled_in(report_script, "", submission, submission.archive, report);
 }
 
 std::string submit_script(const std::string& script, const Words& sbatch_arguments) {
@@ -66,4 +66,4 @@ std::string submit_script(const std::string& script, const Words& sbatch_argumen
   return last_line.substr(0, last_line.find_first_of(";\n"));
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

@@ -12,7 +12,7 @@
 #include "dynasweep/core/stop.hpp"
 #include "dynasweep/core/stopwatch.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 namespace {
 
 std::string_view environment(const char* name) {
@@ -168,4 +168,4 @@ void World::or_abort(const std::function<void()>& step) const {
   std::_Exit(exit_failure);
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

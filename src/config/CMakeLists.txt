@@ -1,25 +1,25 @@
 # These only read a study's few lines, so optimising them fully would lengthen the build and gain nothing.
 set(light_sources
-  data_section.cpp
-  jobs_section.cpp
-  point_list.cpp
-  points_section.cpp
-  settings_section.cpp
+  sections/data.cpp
+  sections/jobs.cpp
+  sections/point_list.cpp
+  sections/points.cpp
+  sections/settings.cpp
   study_file.cpp
-  system_section.cpp
-  table_layout.cpp
+  sections/system.cpp
+  table_files/layout.cpp
   text_file.cpp
-  yaml_syntax.cpp
-  yaml_tree.cpp)
+  yaml/syntax.cpp
+  yaml/tree.cpp)
 set_source_files_properties(${light_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 dynasweep_module(config
   SOURCES
     ${light_sources}
-    axis.cpp
-    even_times.cpp
-    table.cpp
-    table_scanner.cpp
+    sections/axis.cpp
+    table_files/even_times.cpp
+    table_files/table.cpp
+    table_files/scanner.cpp
   USES
     equations
     sweep

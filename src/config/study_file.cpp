@@ -2,13 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "axis.hpp"
-#include "limits.hpp"
-#include "sections.hpp"
-#include "text_file.hpp"
+#include "config/limits.hpp"
+#include "config/sections/axis.hpp"
+#include "config/sections/sections.hpp"
+#include "config/text_file.hpp"
 
-namespace dynasweep {
-namespace config {
+namespace dynasweep::config {
 
 void check_task_count(double tasks, const Node& at) {
   if (tasks > static_cast<double>(limit::tasks)) {
@@ -31,15 +30,13 @@ void check_sections(const Node& document) {
 }
 
 }  // namespace
-}  // namespace config
 
 LoadedStudy load_study(const std::filesystem::path& path, const Catalogue& catalogue) {
-  using namespace config;
   const Node document = parse_yaml(read_text_file(path, limit::study_bytes, {"dynasweep"}), path.string());
   check_sections(document);
 
   Reading reading{.study = document, .catalogue = catalogue, .folder = path.parent_path()};
-  Study study;
+  sweep::Study study;
   const Node* data = document.find("data");
   study.subject = data != nullptr ? read_data(reading, *data) : read_system(reading);
   if (study.subject.system) study.points = read_points(reading, study.subject.system->info());
@@ -50,4 +47,4 @@ LoadedStudy load_study(const std::filesystem::path& path, const Catalogue& catal
   return {std::move(study), std::move(reading.notices)};
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::config

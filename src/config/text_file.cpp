@@ -1,4 +1,4 @@
-#include "text_file.hpp"
+#include "config/text_file.hpp"
 
 #include <algorithm>
 #include <array>

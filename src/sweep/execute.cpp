@@ -4,7 +4,7 @@
 
 #include "dynasweep/core/stopwatch.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 namespace {
 
 void copy_row(const Records& single, const Block& block, std::size_t row, Records& records) {
@@ -60,4 +60,4 @@ Records execute(const Plan& plan, const Block& block, std::span<const Point> poi
   return records;
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

@@ -9,7 +9,7 @@
 #include "dynasweep/core/words.hpp"
 #include "dynasweep/sweep/task_id.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 namespace {
 
 std::vector<ColumnSpec> columns_of_points(const Subject& subject) {
@@ -174,4 +174,4 @@ Tasks Plan::gather(std::span<const TaskRange> ranges) const {
   return all;
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

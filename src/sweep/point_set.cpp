@@ -7,7 +7,7 @@
 
 #include <boost/random/sobol.hpp>
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 namespace {
 
 /// Random bits addressed by three numbers, so that any draw can be made without those before it.
@@ -98,4 +98,4 @@ Digest PointSet::fingerprint() const {
   return hasher.finish();
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

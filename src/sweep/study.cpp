@@ -1,6 +1,6 @@
 #include "dynasweep/sweep/study.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 
 Settings resolve_settings(const Job& job, const Subject& subject, Settings given) {
   const std::vector<SettingSpec> specs = job.settings(subject);
@@ -12,4 +12,4 @@ Settings resolve_settings(const Job& job, const Subject& subject, Settings given
   return given;
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

@@ -1,6 +1,6 @@
 #include "dynasweep/sweep/task_id.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 
 Digest digest_subject(const Subject& subject) {
   Hasher hasher;
@@ -33,4 +33,4 @@ TaskId task_id(const Digest& variant, std::span<const double> point, std::uint64
   return hasher.digest(variant).reals(point).integer(repeat).finish();
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

@@ -29,25 +29,28 @@ std::string study(const std::string& rho, const std::string& jobs = "{kind: prob
 
 class Archive : public testing::Test {
  protected:
-  Plan plan_of(const std::string& yaml) const {
-    return Plan(load_study(folder.write("study.yaml", yaml), probe_catalogue()).study);
+  sweep::Plan plan_of(const std::string& yaml) const {
+    return sweep::Plan(config::load_study(folder.write("study.yaml", yaml), probe_catalogue()).study);
   }
 
   /// Runs the first `most` ranges of what is pending, and returns all that was.
-  Backlog run(const std::string& yaml, const std::string& name = "a.h5", Verify verify = Verify::rows,
-              std::size_t most = SIZE_MAX) const {
-    const Plan plan = plan_of(yaml);
-    Backlog backlog = prepare_archive(folder.path(name), plan, verify);
-    ArchiveWriter writer(folder.path(name), plan, ArchiveWriter::Sharing::alone);
-    for (const TaskRange& range : std::span(backlog.ranges).first(std::min(most, backlog.ranges.size()))) {
-      writer.write({&range, 1}, plan.tasks(range), execute(plan, range));
+  archive::Backlog run(const std::string& yaml, const std::string& name = "a.h5",
+                       archive::Verify verify = archive::Verify::rows, std::size_t most = SIZE_MAX) const {
+    const sweep::Plan plan = plan_of(yaml);
+    archive::Backlog backlog = archive::prepare_archive(folder.path(name), plan, verify);
+    archive::ArchiveWriter writer(folder.path(name), plan, archive::ArchiveWriter::Sharing::alone);
+    for (const sweep::TaskRange& range :
+         std::span(backlog.ranges).first(std::min(most, backlog.ranges.size()))) {
+      writer.write({&range, 1}, plan.tasks(range), sweep::execute(plan, range));
     }
     writer.close();
     return backlog;
   }
 
-  Snapshots rows(Scope scope = Scope::current) const { return snapshots_of(path, scope); }
-  std::unique_ptr<ResultStore> open(Scope scope = Scope::current) const { return open_archive(path, scope); }
+  Snapshots rows(archive::Scope scope = archive::Scope::current) const { return snapshots_of(path, scope); }
+  std::unique_ptr<ResultStore> open(archive::Scope scope = archive::Scope::current) const {
+    return archive::open_archive(path, scope);
+  }
 
   double first_value() const {
     const auto store = open();
@@ -96,10 +99,10 @@ TEST_F(Archive, GivesBackWhatTheJobGave) {
   EXPECT_THAT(frame.at("z_0").values, testing::Each(3));
   EXPECT_THAT(frame.at("tag").spec.labels, ElementsAre("[1 2]"));
   EXPECT_THAT(frame.at("shape").spec.labels, ElementsAre(R"("3", \ long)", R"("2000", \ long)"));
-  const Plan plan = plan_of(yaml);
+  const sweep::Plan plan = plan_of(yaml);
   EXPECT_EQ(job.variants, plan.study().jobs[0].variants);
   for (std::size_t row = 0; row < 8; ++row) {
-    const Records expected = execute(plan, {row, 1});
+    const Records expected = sweep::execute(plan, {row, 1});
     EXPECT_EQ(frame.tasks[row], plan.tasks({row, 1}).ids[0]);
     EXPECT_EQ(frame.at("value").values[row], expected.cells(0)[0]);
     EXPECT_EQ(frame.at("parity").values[row], expected.cells(0)[1]);
@@ -112,7 +115,7 @@ TEST_F(Archive, GivesBackWhatTheJobGave) {
 
 TEST_F(Archive, ShowsPendingTasksWithTheirInputsAndResumesThem) {
   const std::string yaml = study("[10, 20]", "{kind: probe, length: [3, 4]}");
-  run(yaml, "a.h5", Verify::rows, 1);
+  run(yaml, "a.h5", archive::Verify::rows, 1);
   const auto store = open();
   const Frame frame = store->read(store->jobs()[0], {"rho", "value"});
   EXPECT_THAT(frame.at("status").values, ElementsAre(1, 1, 0, 0));
@@ -120,7 +123,7 @@ TEST_F(Archive, ShowsPendingTasksWithTheirInputsAndResumesThem) {
   EXPECT_TRUE(std::isnan(frame.at("value").values[2]));
   EXPECT_EQ(store->array(store->jobs()[0], 2, "ramp").rows(), 0);
   EXPECT_THAT([&] { store->task(frame.tasks[2].hex()); }, ThrowsMessage<InputError>(HasSubstr("pending")));
-  EXPECT_THAT(prepare_archive(path, plan_of(yaml)).ranges, ElementsAre(TaskRange{2, 2}));
+  EXPECT_THAT(archive::prepare_archive(path, plan_of(yaml)).ranges, ElementsAre(sweep::TaskRange{2, 2}));
 }
 
 TEST_F(Archive, FindsATaskByAUniquePrefix) {
@@ -153,9 +156,9 @@ TEST_F(Archive, RunsOnlyTheNewTasksOfAnExtendedStudy) {
 
 TEST_F(Archive, RenamingAJobRecomputesNothing) {
   run(study("[10, 30]"));
-  const Backlog backlog = run(study("[10, 30]", "{kind: probe, name: other}"));
+  const archive::Backlog backlog = run(study("[10, 30]", "{kind: probe, name: other}"));
   EXPECT_EQ(backlog.tasks + backlog.earlier_rows, 0);
-  EXPECT_EQ(open(Scope::all)->jobs().at(0).name, "other");
+  EXPECT_EQ(open(archive::Scope::all)->jobs().at(0).name, "other");
 }
 
 TEST_F(Archive, KeepsTheRowsOfEarlierStudiesApartUntilTheyAreWantedAgain) {
@@ -165,17 +168,17 @@ TEST_F(Archive, KeepsTheRowsOfEarlierStudiesApartUntilTheyAreWantedAgain) {
   EXPECT_EQ(run(study("20")).earlier_rows, 5);
   EXPECT_EQ(rows().size(), 1);
   EXPECT_EQ(open()->jobs()[0].variants.size(), 1);
-  EXPECT_EQ(open(Scope::all)->jobs().size(), 1);
-  EXPECT_EQ(rows(Scope::all), before);
+  EXPECT_EQ(open(archive::Scope::all)->jobs().size(), 1);
+  EXPECT_EQ(rows(archive::Scope::all), before);
 
   run("system: dynamo\ninitial: [0.8, 0.8, 0.01, 0.01]\njobs: [{kind: probe}]\n");
   EXPECT_EQ(open()->provenance().subject, "dynamo");
-  EXPECT_EQ(open(Scope::all)->jobs().at(1).name, "probe-2");
-  EXPECT_EQ(summarise_archive(path).earlier_rows, 6);
+  EXPECT_EQ(open(archive::Scope::all)->jobs().at(1).name, "probe-2");
+  EXPECT_EQ(archive::summarise_archive(path).earlier_rows, 6);
 
   EXPECT_EQ(run(first).tasks, 0);
   EXPECT_EQ(rows(), before);
-  EXPECT_EQ(rows(Scope::all).size(), 7);
+  EXPECT_EQ(rows(archive::Scope::all).size(), 7);
 }
 
 TEST_F(Archive, RecomputesForANewArrayAndDiscardsNoOldOne) {
@@ -185,7 +188,7 @@ TEST_F(Archive, RecomputesForANewArrayAndDiscardsNoOldOne) {
   EXPECT_TRUE(keeps_rows(rows(), before));
   EXPECT_EQ(run(study("[10, 20, 30]", "{kind: probe, keep: [square]}")).lacking_arrays, 3);
   const std::string both = study("[10, 20, 30]", "{kind: probe, keep: [ramp, square]}");
-  EXPECT_THAT(run(both).ranges, ElementsAre(TaskRange{2, 1}));
+  EXPECT_THAT(run(both).ranges, ElementsAre(sweep::TaskRange{2, 1}));
   const auto store = open();
   for (std::size_t row = 0; row < 3; ++row) {
     EXPECT_GE(store->array(store->jobs()[0], row, "ramp").rows(), 2);
@@ -195,13 +198,14 @@ TEST_F(Archive, RecomputesForANewArrayAndDiscardsNoOldOne) {
 
 TEST_F(Archive, StoresAnErrorWithItsMessageAndRetriesIt) {
   run(study("[10, 20]", "{kind: probe, throw_above: 15}"));
-  const std::uint64_t mark = summarise_archive(path).progress_mark;
+  const std::uint64_t mark = archive::summarise_archive(path).progress_mark;
   const std::string wider = study("[5, 10, 20]", "{kind: probe, throw_above: 15}");
-  EXPECT_EQ(run(wider, "a.h5", Verify::rows, 0).errors, 1);
-  EXPECT_THAT(summarise_archive(path).jobs[0].messages, ElementsAre(testing::Pair("20 is too high", 1)));
-  EXPECT_EQ(summarise_archive(path).progress_mark, mark);
-  EXPECT_THAT(run(wider).ranges, ElementsAre(TaskRange{0, 1}, TaskRange{2, 1}));
-  EXPECT_NE(summarise_archive(path).progress_mark, mark);
+  EXPECT_EQ(run(wider, "a.h5", archive::Verify::rows, 0).errors, 1);
+  EXPECT_THAT(archive::summarise_archive(path).jobs[0].messages,
+              ElementsAre(testing::Pair("20 is too high", 1)));
+  EXPECT_EQ(archive::summarise_archive(path).progress_mark, mark);
+  EXPECT_THAT(run(wider).ranges, ElementsAre(sweep::TaskRange{0, 1}, sweep::TaskRange{2, 1}));
+  EXPECT_NE(archive::summarise_archive(path).progress_mark, mark);
 }
 
 TEST_F(Archive, HidesAndRecomputesADamagedRowOrInput) {
@@ -211,8 +215,8 @@ TEST_F(Archive, HidesAndRecomputesADamagedRowOrInput) {
   for (const double number : {first_value(), 10.125}) {
     damage(number);
     EXPECT_EQ(rows().size(), 1);
-    EXPECT_EQ(summarise_archive(path).damaged_rows, 1);
-    EXPECT_THAT(run(yaml).ranges, ElementsAre(TaskRange{0, 1}));
+    EXPECT_EQ(archive::summarise_archive(path).damaged_rows, 1);
+    EXPECT_THAT(run(yaml).ranges, ElementsAre(sweep::TaskRange{0, 1}));
     EXPECT_TRUE(same_results(rows(), before));
   }
 }
@@ -223,7 +227,7 @@ TEST_F(Archive, ReportsADamagedArrayAndVerifyRecomputesIt) {
   const Snapshots before = rows();
   damage(first_value() + 2);
   EXPECT_THAT([&] { rows(); }, ThrowsMessage<std::runtime_error>(HasSubstr("--verify")));
-  EXPECT_EQ(run(yaml, "a.h5", Verify::rows_and_arrays).damaged, 1);
+  EXPECT_EQ(run(yaml, "a.h5", archive::Verify::rows_and_arrays).damaged, 1);
   EXPECT_TRUE(same_results(rows(), before));
 
   damage(first_value() + 2);
@@ -265,7 +269,8 @@ TEST_F(Archive, AStopDuringARewriteLeavesItAsItWas) {
   const std::string before = read_file(path);
   StopFlag stop;
   stop.request();
-  EXPECT_THROW(prepare_archive(path, plan_of(study("[10, 20]")), Verify::rows, stop), Interrupted);
+  EXPECT_THROW(archive::prepare_archive(path, plan_of(study("[10, 20]")), archive::Verify::rows, stop),
+               Interrupted);
   EXPECT_EQ(read_file(path), before);
 }
 
@@ -278,8 +283,8 @@ TEST_F(Archive, IsExtendedThroughALinkAndKeepsItsPermissions) {
   run(study("[10, 20]"), "link.h5");
   EXPECT_EQ(rows().size(), 2);
   EXPECT_EQ(fs::status(path).permissions(), mine);
-  const ArchiveLock lock(folder.path("link.h5"), ArchiveLock::Role::owner);
-  EXPECT_TRUE(ArchiveLock::is_held(path));
+  const archive::ArchiveLock lock(folder.path("link.h5"), archive::ArchiveLock::Role::owner);
+  EXPECT_TRUE(archive::ArchiveLock::is_held(path));
 }
 
 TEST_F(Archive, HoldsRowsWiderThanHdf5CanDescribe) {
@@ -311,45 +316,47 @@ TEST_F(Archive, OfFormat1StillOpensAndLosesNoRowToANewStudy) {
   const auto value = static_cast<double>(frame.tasks[1].low >> 12);
   EXPECT_EQ(frame.at("value").values[1], value);
   EXPECT_EQ(store->array(job, 1, "ramp").values.back(), value + 2);
-  const Snapshots all = rows(Scope::all);
+  const Snapshots all = rows(archive::Scope::all);
   EXPECT_EQ(all.size(), 4);
   run(study("99"));
-  EXPECT_TRUE(keeps_rows(rows(Scope::all), all));
+  EXPECT_TRUE(keeps_rows(rows(archive::Scope::all), all));
 }
 
 TEST_F(Archive, MergesByTaskIdAndMakesBothStudiesCurrent) {
   run(study("[5, 10, 20]"), "one.h5");
-  run(study("[10, 20, 40]"), "one.h5", Verify::rows, 0);
+  run(study("[10, 20, 40]"), "one.h5", archive::Verify::rows, 0);
   run(study("[20, 30, 40]", "{kind: probe, length: [3, 8]}"), "two.h5");
-  const MergeSummary summary = merge_archives({folder.path("one.h5"), folder.path("two.h5")}, path);
+  const archive::MergeSummary summary =
+      archive::merge_archives({folder.path("one.h5"), folder.path("two.h5")}, path);
   EXPECT_EQ(summary.tasks, 7);
   EXPECT_EQ(summary.shared, 1);
   EXPECT_EQ(summary.differing, 0);
   EXPECT_EQ(rows().size(), 7);
   EXPECT_EQ(open()->jobs().size(), 1);
   EXPECT_EQ(open()->provenance().studies.size(), 2);
-  EXPECT_TRUE(keeps_rows(rows(Scope::all), snapshots_of(folder.path("one.h5"), Scope::all)));
+  EXPECT_TRUE(
+      keeps_rows(rows(archive::Scope::all), snapshots_of(folder.path("one.h5"), archive::Scope::all)));
   EXPECT_EQ(run(study("[5, 10, 20, 30, 40]")).tasks, 0);
 
   run("system: dynamo\ninitial: [0.8, 0.8, 0.01, 0.01]\njobs: [{kind: probe}]\n", "three.h5");
-  EXPECT_THROW(merge_archives({path, folder.path("three.h5")}, folder.path("four.h5")), InputError);
+  EXPECT_THROW(archive::merge_archives({path, folder.path("three.h5")}, folder.path("four.h5")), InputError);
   EXPECT_FALSE(std::filesystem::exists(folder.path("four.h5")));
 }
 
 TEST_F(Archive, MergeKeepsTheFirstOfDifferingRowsAndAllOfAnExistingOutput) {
   run(study("[10, 20]"), "one.h5");
-  const Plan plan = plan_of(study("[10, 20]"));
-  const TaskRange both{0, 2};
-  prepare_archive(folder.path("two.h5"), plan);
-  Records records = execute(plan, both);
+  const sweep::Plan plan = plan_of(study("[10, 20]"));
+  const sweep::TaskRange both{0, 2};
+  archive::prepare_archive(folder.path("two.h5"), plan);
+  Records records = sweep::execute(plan, both);
   records.set(1, "value", -1);
-  ArchiveWriter writer(folder.path("two.h5"), plan, ArchiveWriter::Sharing::alone);
+  archive::ArchiveWriter writer(folder.path("two.h5"), plan, archive::ArchiveWriter::Sharing::alone);
   writer.write({&both, 1}, plan.tasks(both), records);
   writer.close();
   run(study("99"));
-  EXPECT_EQ(merge_archives({folder.path("two.h5"), folder.path("one.h5")}, path).differing, 1);
+  EXPECT_EQ(archive::merge_archives({folder.path("two.h5"), folder.path("one.h5")}, path).differing, 1);
   EXPECT_EQ(rows(), snapshots_of(folder.path("two.h5")));
-  EXPECT_EQ(rows(Scope::all).size(), 3);
+  EXPECT_EQ(rows(archive::Scope::all).size(), 3);
 }
 
 }  // namespace

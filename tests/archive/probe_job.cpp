@@ -120,8 +120,8 @@ Catalogue probe_catalogue(ProbeVersion version) {
   return catalogue;
 }
 
-Snapshots snapshots_of(const std::filesystem::path& archive, Scope scope) {
-  const auto store = open_archive(archive, scope);
+Snapshots snapshots_of(const std::filesystem::path& archive, archive::Scope scope) {
+  const auto store = archive::open_archive(archive, scope);
   Snapshots snapshots;
   for (const StoredJob& job : store->jobs()) {
     Words names;

@@ -35,7 +35,7 @@ struct Snapshot {
 using Snapshots = std::map<std::string, Snapshot>;
 
 /// Of every finished task, by id. Reading it verifies every array.
-Snapshots snapshots_of(const std::filesystem::path& archive, Scope scope = Scope::current);
+Snapshots snapshots_of(const std::filesystem::path& archive, archive::Scope scope = archive::Scope::current);
 /// Whether both have the same tasks with the same bits in all but `seconds`.
 bool same_results(const Snapshots& a, const Snapshots& b);
 /// Whether every row of `part` is in `whole` as it was, `seconds` included, and so was not computed again.

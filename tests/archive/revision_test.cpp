@@ -94,7 +94,7 @@ TEST_F(JobVersions, ANewRevisionSaysWhatItRecomputesAndKeepsTheOldRowsApart) {
   EXPECT_THAT(run(second), HasSubstr("\n" + notice));
   EXPECT_THAT(check(second), Not(HasSubstr("recomputed")));
 
-  const Snapshots all = snapshots_of(folder.path("a.h5"), Scope::all);
+  const Snapshots all = snapshots_of(folder.path("a.h5"), archive::Scope::all);
   for (const auto& [id, row] : before) EXPECT_EQ(all.at(id).seconds, row.seconds);
   EXPECT_THAT(column("job_revision", "a.h5 --all --where 'method == old'"),
               ElementsAre("1", "1", "1", "1", "1", "1"));

@@ -39,7 +39,7 @@ inline bool eventually(const std::function<bool()>& condition, double pause = 0.
 inline std::uint64_t tasks_done(const std::filesystem::path& archive) {
   if (!std::filesystem::exists(archive)) return 0;
   std::uint64_t done = 0;
-  for (JobSummary& job : summarise_archive(archive).jobs) done += job.statuses[Status::ok];
+  for (archive::JobSummary& job : archive::summarise_archive(archive).jobs) done += job.statuses[Status::ok];
   return done;
 }
 

@@ -329,13 +329,13 @@ class Soak : public Runs {
     const bool is_held = during_rewrite && run.signal_rank(0, SIGSTOP);
     rewrites_hit += is_held && fs::exists(unfinished) ? 1 : 0;
     if (!during_rewrite) sleep_for(std::uniform_real_distribution(0.0, 1.4)(random));
-    if (fs::exists(archive)) seen = snapshots_of(archive, Scope::all);
+    if (fs::exists(archive)) seen = snapshots_of(archive, archive::Scope::all);
     const int victim = static_cast<int>(random() % 4);
     const bool is_hit = victim < 3 && run.signal_rank(victim, SIGKILL);
     if (is_held) run.signal_rank(0, SIGCONT);
     const bool is_killed = is_hit || run.signal(SIGKILL);
     run.exit_code();
-    EXPECT_TRUE(eventually([&] { return !ArchiveLock::is_held(archive); }));
+    EXPECT_TRUE(eventually([&] { return !archive::ArchiveLock::is_held(archive); }));
     return is_killed;
   }
 

@@ -1,4 +1,4 @@
-#include "dynasweep/cluster/scheduler.hpp"
+#include "cluster/scheduler.hpp"
 
 #include <random>
 
@@ -8,7 +8,7 @@
 #include "dynasweep/cluster/duration.hpp"
 #include "dynasweep/core/error.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 namespace {
 
 using bench::simulate;
@@ -16,13 +16,14 @@ using testing::ElementsAre;
 
 constexpr bench::Network network{.latency = 2e-3, .service = 20e-6};
 
-Workload block(std::size_t job, std::span<const TaskRange> ranges, double seconds, std::size_t lanes = 1) {
+Workload block(std::size_t job, std::span<const sweep::TaskRange> ranges, double seconds,
+               std::size_t lanes = 1) {
   return {job, ranges, {.seconds = seconds, .lanes = lanes}, 4096};
 }
 
 double tasks_in(const Chunk& chunk) {
   std::uint64_t tasks = 0;
-  for (const TaskRange& range : chunk) tasks += range.count;
+  for (const sweep::TaskRange& range : chunk) tasks += range.count;
   return static_cast<double>(tasks);
 }
 
@@ -30,7 +31,7 @@ TEST(Scheduler, HandsOutEveryPendingTaskOnce) {
   std::mt19937 random(1);
   for (const std::size_t ranks : {1, 2, 7, 500}) {
     std::vector<int> owed(6000);
-    std::vector<std::vector<TaskRange>> pending(6);
+    std::vector<std::vector<sweep::TaskRange>> pending(6);
     std::vector<Workload> workloads;
     for (std::size_t index = 0; index < pending.size(); ++index) {
       for (std::uint64_t first = 1000 * index; first < 1000 * index + 950; first += 50) {
@@ -42,7 +43,7 @@ TEST(Scheduler, HandsOutEveryPendingTaskOnce) {
           block(index / 3, pending[index], 1e-3 * static_cast<double>(index), 1 + index % 2 * 15));
     }
     simulate(workloads, ranks, network, [&](const Chunk& chunk) {
-      for (const TaskRange& range : chunk) {
+      for (const sweep::TaskRange& range : chunk) {
         for (std::uint64_t task = range.first; task < range.end(); ++task) --owed[task];
       }
       return 1e-5 * static_cast<double>(random() % 1000);
@@ -52,9 +53,9 @@ TEST(Scheduler, HandsOutEveryPendingTaskOnce) {
 }
 
 TEST(Scheduler, GivesTheLongestFirstAndNeverQueuesBehindThem) {
-  const TaskRange brief{0, 1000};
-  const TaskRange longest{1000, 1};
-  const TaskRange middling{1001, 1};
+  const sweep::TaskRange brief{0, 1000};
+  const sweep::TaskRange longest{1000, 1};
+  const sweep::TaskRange middling{1001, 1};
   Scheduler scheduler(
       {block(0, {&brief, 1}, 0.01), block(1, {&middling, 1}, 10), block(1, {&longest, 1}, 100)}, 3);
   EXPECT_THAT(scheduler.assign(0).value(), ElementsAre(longest));
@@ -66,7 +67,7 @@ TEST(Scheduler, GivesTheLongestFirstAndNeverQueuesBehindThem) {
 }
 
 TEST(Scheduler, CorrectsAGuessThatIsFarOff) {
-  const TaskRange tasks{0, 100'000};
+  const sweep::TaskRange tasks{0, 100'000};
   for (const double guess : {1e-6, 1e-3, 0.1}) {
     double longest = 0;
     const auto result = simulate({block(0, {&tasks, 1}, guess)}, 4, network, [&](const Chunk& chunk) {
@@ -79,7 +80,7 @@ TEST(Scheduler, CorrectsAGuessThatIsFarOff) {
 }
 
 TEST(Scheduler, IsNotMisledByTasksThatEndAtOnce) {
-  const TaskRange tasks{0, 1000};
+  const sweep::TaskRange tasks{0, 1000};
   const auto result = simulate({block(0, {&tasks, 1}, 60)}, 10, network, [](const Chunk& chunk) {
     EXPECT_EQ(tasks_in(chunk), 1);
     return chunk[0].first < 800 ? 1e-3 : 60;
@@ -88,7 +89,7 @@ TEST(Scheduler, IsNotMisledByTasksThatEndAtOnce) {
 }
 
 TEST(Scheduler, FillsLanesFromScatteredTasks) {
-  std::vector<TaskRange> scattered;
+  std::vector<sweep::TaskRange> scattered;
   for (std::uint64_t task = 0; task < 1600; ++task) scattered.push_back({10 * task, 1});
   simulate({block(0, scattered, 1e-3, 16)}, 2, network, [](const Chunk& chunk) {
     EXPECT_EQ(chunk.size() % 16, 0);
@@ -97,8 +98,8 @@ TEST(Scheduler, FillsLanesFromScatteredTasks) {
 }
 
 TEST(Scheduler, KeepsThousandsOfRanksBusy) {
-  const TaskRange fits{0, 40'000};
-  const TaskRange orbits{40'000, 20'000'000};
+  const sweep::TaskRange fits{0, 40'000};
+  const sweep::TaskRange orbits{40'000, 20'000'000};
   std::mt19937 random(2);
   std::uniform_real_distribution spread(0.2, 1.8);
   const auto result = simulate(
@@ -129,4 +130,4 @@ TEST(Duration, IsPrintedInFittingUnits) {
 }
 
 }  // namespace
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

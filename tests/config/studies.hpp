@@ -17,8 +17,8 @@ namespace dynasweep::test {
 /// Loads studies from text.
 class Studies : public testing::Test {
  protected:
-  LoadedStudy load(std::string_view yaml) const {
-    return load_study(workspace.write("study.yaml", yaml), builtin_catalogue());
+  config::LoadedStudy load(std::string_view yaml) const {
+    return config::load_study(workspace.write("study.yaml", yaml), builtin_catalogue());
   }
 
   /// The message that refuses the study, without the folder's name.
@@ -34,9 +34,9 @@ class Studies : public testing::Test {
   }
 
   Words ids(std::string_view yaml) const {
-    const Plan plan(load(yaml).study);
+    const sweep::Plan plan(load(yaml).study);
     Words all;
-    for (const Block& block : plan.blocks()) {
+    for (const sweep::Block& block : plan.blocks()) {
       for (const TaskId& id : plan.tasks(block.tasks).ids) all.push_back(id.hex());
     }
     return all;
@@ -44,7 +44,7 @@ class Studies : public testing::Test {
 
   /// Each point's parameters and then its start.
   std::vector<Numbers> points(std::string_view yaml) const {
-    const PointSet set = load(yaml).study.points;
+    const sweep::PointSet set = load(yaml).study.points;
     std::vector<Numbers> all(set.size(), Numbers(set.width()));
     for (std::size_t i = 0; i < all.size(); ++i) set.fill(i, all[i]);
     return all;

@@ -141,7 +141,7 @@ TEST_F(StudyFile, AFlatListIsOneValueOfAListSetting) {
 }
 
 TEST_F(StudyFile, NamesJobsApart) {
-  const Study study =
+  const sweep::Study study =
       load(dynamo + "jobs: [{kind: orbit}, {kind: orbit, t_end: 1, name: orbit}, {kind: regime}]").study;
   EXPECT_THAT((Words{study.jobs[0].name, study.jobs[1].name, study.jobs[2].name}),
               ElementsAre("orbit-2", "orbit", "regime"));
@@ -161,8 +161,8 @@ TEST_F(StudyFile, TheResolvedTextLoadsToTheSamePlan) {
     if (file.path().extension() == ".yaml") studies.push_back(file.path());
   }
   for (const std::filesystem::path& path : studies) {
-    const Study study = load_study(path, builtin_catalogue()).study;
-    EXPECT_EQ(Plan(load(study.resolved_text).study).fingerprint(), Plan(study).fingerprint())
+    const sweep::Study study = config::load_study(path, builtin_catalogue()).study;
+    EXPECT_EQ(sweep::Plan(load(study.resolved_text).study).fingerprint(), sweep::Plan(study).fingerprint())
         << study.resolved_text;
     EXPECT_LT(study.resolved_text.size(), 4000) << path;
   }
@@ -262,7 +262,7 @@ TEST_F(StudyFile, PointsAtTheColumnOfAFaultyFormula) {
 
 TEST_F(StudyFile, TheTypedDynamoHasTheReferenceSlopes) {
   const auto system =
-      load_study(source_file("configs/dynamo-typed.yaml"), builtin_catalogue()).study.subject.system;
+      config::load_study(source_file("configs/dynamo-typed.yaml"), builtin_catalogue()).study.subject.system;
   const Words& variables = system->info().variables;
   int compared = 0;
   for (const CsvRow& row : parse_csv(read_file(source_file("tests/data/dynamo_values.csv")))) {

@@ -39,7 +39,7 @@ class EveryType final : public Job {
   std::string kind_;
 };
 
-Study load(std::string_view text) {
+sweep::Study load(std::string_view text) {
   static const Catalogue catalogue = [] {
     Catalogue made{.systems = builtin_systems()};
     for (const char* kind : {"orbit", "regime", "ffnn", "lenn"})
@@ -50,7 +50,7 @@ Study load(std::string_view text) {
       std::filesystem::temp_directory_path() / ("dynasweep-fuzz-" + std::to_string(getpid()));
   std::filesystem::create_directory(folder);
   std::ofstream(folder / "study.yaml") << text;
-  return load_study(folder / "study.yaml", catalogue).study;
+  return config::load_study(folder / "study.yaml", catalogue).study;
 }
 
 }  // namespace
@@ -59,12 +59,13 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   const std::string_view text(data, size);
   // No input may name a file outside the fuzzer's folder.
   if (text.find_first_of("/\\") != std::string_view::npos) return 0;
-  std::optional<Study> study;
+  std::optional<sweep::Study> study;
   try {
     study = load(text);
   } catch (const InputError&) {
     return 0;
   }
-  if (Plan(load(study->resolved_text)).fingerprint() != Plan(*study).fingerprint()) std::abort();
+  if (sweep::Plan(load(study->resolved_text)).fingerprint() != sweep::Plan(*study).fingerprint())
+    std::abort();
   return 0;
 }

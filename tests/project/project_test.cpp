@@ -67,6 +67,12 @@ TEST(Layers, DependenciesRunOneWay) {
       for (const std::string& used : between(text, "#include \"dynasweep/", "/")) {
         EXPECT_TRUE(used == module || used == "core" || allowed.contains(used)) << file << " uses " << used;
       }
+      for (const std::string& header : between(text, "#include \"", "\"")) {
+        const std::string folder = header.substr(0, header.find('/'));
+        const bool is_public = file.string().starts_with(source_file("include").string());
+        EXPECT_TRUE(!may_use.contains(folder) || (folder == module && !is_public))
+            << file << " uses the private " << header;
+      }
       for (const auto& [library, users] : users_of) {
         EXPECT_TRUE(users.contains(module) || text.find("#include " + library) == std::string::npos)
             << file << " uses " << library;

@@ -21,7 +21,7 @@ std::set<std::string> names_of_jobs(const Catalogue& catalogue) {
     names.insert(job->info().kind);
     for (const SettingSpec& setting : job->settings(subject))
       names.insert({setting.name, column_name_of(setting.name)});
-    const Outputs outputs = job->outputs(subject, resolve_settings(*job, subject, {}));
+    const Outputs outputs = job->outputs(subject, sweep::resolve_settings(*job, subject, {}));
     for (const auto& [name, value] : outputs.descriptions.all()) names.insert(name);
     for (const ArraySpec& array : outputs.arrays) names.insert(array.name);
     for (const ColumnSpec& column : outputs.columns) {

@@ -6,7 +6,7 @@
 #include "dynasweep/dynamics/systems.hpp"
 #include "dynasweep/sweep/execute.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 namespace {
 
 /// Copies rho into a column. It throws at rho = 13, and is interrupted at rho = 99.
@@ -116,4 +116,4 @@ TEST(Execute, AnInterruptionKeepsWhatWasFinished) {
 }
 
 }  // namespace
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

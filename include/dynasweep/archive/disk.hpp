@@ -5,10 +5,10 @@
 
 #include "dynasweep/sweep/plan.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 
 /// The size of a new archive for the plan.
-double archive_bytes(const Plan& plan);
+double archive_bytes(const sweep::Plan& plan);
 /// "1.5 GB"
 std::string format_bytes(double bytes);
 
@@ -21,4 +21,4 @@ void require_space(const std::filesystem::path& archive, double bytes);
 /// Absolute and without symbolic links. The file need not exist.
 std::filesystem::path real_path(const std::filesystem::path& archive);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

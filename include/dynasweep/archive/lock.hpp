@@ -3,11 +3,9 @@
 #include <filesystem>
 #include <memory>
 
-namespace dynasweep {
+namespace dynasweep::archive {
 
-namespace archive {
 class Descriptor;
-}
 
 /// Keeps other writers off an archive, through a lock on a file beside it. The system releases the lock when
 /// its process dies, so a killed run never leaves one that must be removed by hand.
@@ -32,9 +30,9 @@ class ArchiveLock {
   bool try_lock(short type);
 
   std::filesystem::path path_;
-  std::unique_ptr<archive::Descriptor> file_;
+  std::unique_ptr<Descriptor> file_;
   Role role_;
   bool enforced_ = true;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

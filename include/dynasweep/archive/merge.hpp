@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-namespace dynasweep {
+namespace dynasweep::archive {
 
 struct MergeSummary {
   /// Of the studies that are now current, pending ones included.
@@ -19,4 +19,4 @@ struct MergeSummary {
 MergeSummary merge_archives(const std::vector<std::filesystem::path>& inputs,
                             const std::filesystem::path& output);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

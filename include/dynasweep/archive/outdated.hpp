@@ -8,7 +8,7 @@
 #include "dynasweep/core/stop.hpp"
 #include "dynasweep/sweep/plan.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 
 /// Tasks of one job that must run again, because their rows are of another revision of it.
 struct OutdatedTasks {
@@ -21,10 +21,10 @@ struct OutdatedTasks {
 };
 
 /// Only reads the archive. A task that has rows of several other revisions counts once, under the highest.
-std::vector<OutdatedTasks> find_outdated(const std::filesystem::path& path, const Plan& plan,
+std::vector<OutdatedTasks> find_outdated(const std::filesystem::path& path, const sweep::Plan& plan,
                                          const StopFlag& stop = never_stop);
 
 /// One line for the user.
 std::string describe(const OutdatedTasks& tasks);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

@@ -8,12 +8,12 @@
 #include "dynasweep/core/stop.hpp"
 #include "dynasweep/sweep/plan.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 
 /// What a run has to do.
 struct Backlog {
   /// In order, and each within one block.
-  std::vector<TaskRange> ranges;
+  std::vector<sweep::TaskRange> ranges;
   std::uint64_t tasks = 0;
   /// Of those, the ones that have run before.
   std::uint64_t errors = 0;
@@ -32,10 +32,10 @@ enum class Verify { rows, rows_and_arrays };
 
 /// Makes the plan the archive's current study, creating or rewriting the file if need be. No finished row is
 /// lost. The caller holds the ArchiveLock. Throws an InputError if the file is no archive.
-Backlog prepare_archive(const std::filesystem::path& path, const Plan& plan, Verify verify = Verify::rows,
-                        const StopFlag& stop = never_stop);
+Backlog prepare_archive(const std::filesystem::path& path, const sweep::Plan& plan,
+                        Verify verify = Verify::rows, const StopFlag& stop = never_stop);
 
 /// Equal on all ranks only if they read the same study with the same build.
-std::uint64_t plan_signature(const Plan& plan);
+std::uint64_t plan_signature(const sweep::Plan& plan);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

@@ -5,7 +5,7 @@
 
 #include "dynasweep/core/result_store.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 
 /// Whether to show the finished rows that belong only to earlier studies.
 enum class Scope { current, all };
@@ -14,4 +14,4 @@ enum class Scope { current, all };
 /// archive.
 std::unique_ptr<ResultStore> open_archive(const std::filesystem::path& path, Scope scope);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

@@ -9,7 +9,7 @@
 #include "dynasweep/archive/reader.hpp"
 #include "dynasweep/core/schema.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 
 struct JobSummary {
   std::string name;
@@ -33,4 +33,4 @@ struct ArchiveSummary {
 
 ArchiveSummary summarise_archive(const std::filesystem::path& path, Scope scope = Scope::current);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

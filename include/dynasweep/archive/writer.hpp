@@ -6,7 +6,7 @@
 
 #include "dynasweep/sweep/plan.hpp"
 
-namespace dynasweep {
+namespace dynasweep::archive {
 
 /// Writes one rank's results into an archive that `prepare_archive` has laid out for the plan.
 class ArchiveWriter {
@@ -14,11 +14,11 @@ class ArchiveWriter {
   /// With `all_ranks` it goes through MPI-IO, and every rank must open and close it together.
   enum class Sharing { alone, all_ranks };
 
-  ArchiveWriter(const std::filesystem::path& path, const Plan& plan, Sharing sharing);
+  ArchiveWriter(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing);
   ~ArchiveWriter();
 
   /// Takes the finished rows of a batch that was gathered from these ranges.
-  void write(std::span<const TaskRange> ranges, const Tasks& tasks, const Records& records);
+  void write(std::span<const sweep::TaskRange> ranges, const sweep::Tasks& tasks, const Records& records);
   /// Moves what was written towards the disk, without waiting for it. Call it several times a second.
   void advance();
   /// Returns when all that was written is on the disk.
@@ -30,4 +30,4 @@ class ArchiveWriter {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::archive

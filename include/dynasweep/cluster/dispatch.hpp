@@ -9,7 +9,7 @@
 #include "dynasweep/core/stop.hpp"
 #include "dynasweep/sweep/plan.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 
 /// The master's longest sleep between polls, in seconds. Each poll takes the core from its computing thread
 /// for a moment.
@@ -26,16 +26,16 @@ struct Progress {
 /// What a rank works with. When either function below returns, the rank's rows are on the disk.
 struct Rank {
   World& world;
-  const Plan& plan;
-  ArchiveWriter& writer;
+  const sweep::Plan& plan;
+  archive::ArchiveWriter& writer;
   /// A stop on any rank stops them all.
   StopFlag& stop;
 };
 
 /// Hands out the pending tasks, and runs its share of them. It calls `show` about ten times a second.
-Progress run_master(const Rank& rank, std::span<const TaskRange> pending,
+Progress run_master(const Rank& rank, std::span<const sweep::TaskRange> pending,
                     const std::function<void(const Progress&)>& show);
 /// Runs what the master hands out, until it says that all is over.
 void run_worker(const Rank& rank);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

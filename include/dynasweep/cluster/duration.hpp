@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 
 /// What a time without a unit counts. For SLURM it is minutes.
 enum class BareNumber { seconds = 1, minutes = 60 };
@@ -15,4 +15,4 @@ double parse_duration(std::string_view text, std::string_view option, BareNumber
 /// "12 ms", "4.2 s", "3 min 20 s", "2 h 05 min", "3 d 4 h"
 std::string format_duration(double seconds);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

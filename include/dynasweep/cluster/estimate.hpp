@@ -4,7 +4,7 @@
 
 #include "dynasweep/sweep/plan.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 
 /// On this machine's processor.
 struct BlockCost {
@@ -16,11 +16,11 @@ struct BlockCost {
 
 /// A cost for each block, from short trials at points spread over the study. It takes a few seconds at most
 /// for each job.
-std::vector<BlockCost> estimate_costs(const Plan& plan);
+std::vector<BlockCost> estimate_costs(const sweep::Plan& plan);
 
 /// The most that a rank holds while it runs the block.
-double memory_per_rank(const Plan& plan, const Block& block);
+double memory_per_rank(const sweep::Plan& plan, const sweep::Block& block);
 /// Throws an InputError if a rank would need more memory than this machine has.
-void require_memory(const Plan& plan, const std::string& study_file);
+void require_memory(const sweep::Plan& plan, const std::string& study_file);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

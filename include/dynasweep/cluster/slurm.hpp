@@ -7,7 +7,7 @@
 
 #include "dynasweep/core/value.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 
 /// Its paths are absolute.
 struct Submission {
@@ -29,4 +29,4 @@ std::string report_script_for(const Submission& submission, const std::filesyste
 /// Returns the job's id. Throws if `sbatch` is missing or refuses, after it has said why.
 std::string submit_script(const std::string& script, const Words& sbatch_arguments);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

@@ -9,7 +9,7 @@
 
 #include "dynasweep/core/error.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 
 /// A step failed on some rank, which has printed why.
 struct ReportedFailure {
@@ -61,4 +61,4 @@ class World {
 /// How long to sleep between two polls, after this long without news: briefly at first, and then longer.
 double polling_pause(double quiet_seconds, double longest);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

@@ -5,10 +5,10 @@
 #include "dynasweep/sweep/catalogue.hpp"
 #include "dynasweep/sweep/study.hpp"
 
-namespace dynasweep {
+namespace dynasweep::config {
 
 struct LoadedStudy {
-  Study study;
+  sweep::Study study;
   /// What the user should know although the study is valid, each as "file:line: text".
   Words notices;
 };
@@ -17,4 +17,4 @@ struct LoadedStudy {
 /// loads also makes a valid Plan.
 LoadedStudy load_study(const std::filesystem::path& path, const Catalogue& catalogue);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::config

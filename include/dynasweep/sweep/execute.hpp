@@ -2,7 +2,7 @@
 
 #include "dynasweep/sweep/plan.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 
 /// Runs a range of tasks within one block. A task that throws becomes an `error` row. After a stop, the
 /// rows that were not finished are `pending`. The plan must outlive the records.
@@ -12,4 +12,4 @@ Records execute(const Plan& plan, TaskRange range, const StopFlag& stop = never_
 Records execute(const Plan& plan, const Block& block, std::span<const Point> points,
                 std::span<const TaskId> ids, const StopFlag& stop);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

@@ -7,7 +7,7 @@
 
 #include "dynasweep/sweep/study.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 
 /// Consecutive tasks, by their index in the plan.
 struct TaskRange {
@@ -93,4 +93,4 @@ class Plan {
 /// The column of a variable's initial value.
 inline std::string initial_column_name(const std::string& variable) { return variable + "_0"; }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

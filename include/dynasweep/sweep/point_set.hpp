@@ -8,7 +8,7 @@
 #include "dynasweep/core/hash.hpp"
 #include "dynasweep/core/value.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 
 enum class SampleMethod { sobol, random };
 
@@ -68,4 +68,4 @@ class PointSet {
   std::vector<Tie> ties_;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

@@ -8,7 +8,7 @@
 #include "dynasweep/sweep/job.hpp"
 #include "dynasweep/sweep/point_set.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 
 /// One entry of a study's `jobs`.
 struct StudyJob {
@@ -35,4 +35,4 @@ struct Study {
 /// Completes the settings that a user gave with the job's defaults. Throws the job's SettingError.
 Settings resolve_settings(const Job& job, const Subject& subject, Settings given);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

@@ -11,7 +11,7 @@
 #include "dynasweep/core/settings.hpp"
 #include "dynasweep/sweep/subject.hpp"
 
-namespace dynasweep {
+namespace dynasweep::sweep {
 
 /// Of the equations or the data.
 Digest digest_subject(const Subject& subject);
@@ -33,4 +33,4 @@ Digest digest_variant(const JobIdentity& job, const Settings& settings);
 /// `point` is the parameters and then the initial state.
 TaskId task_id(const Digest& variant, std::span<const double> point, std::uint64_t repeat);
 
-}  // namespace dynasweep
+}  // namespace dynasweep::sweep

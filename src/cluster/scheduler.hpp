@@ -8,25 +8,25 @@
 
 #include "dynasweep/sweep/plan.hpp"
 
-namespace dynasweep {
+namespace dynasweep::cluster {
 
 /// The pending tasks of one block.
 struct Workload {
   std::size_t job = 0;
-  std::span<const TaskRange> ranges;
+  std::span<const sweep::TaskRange> ranges;
   Demand demand;
   /// The most tasks whose records a rank should hold for one chunk.
   std::uint64_t most_tasks = 1;
 };
 
 /// The ranges must be in order and each within one block, and outlive the result.
-std::vector<Workload> workloads_of(const Plan& plan, std::span<const TaskRange> pending);
-std::uint64_t most_tasks_per_chunk(const Plan& plan, const Block& block);
+std::vector<Workload> workloads_of(const sweep::Plan& plan, std::span<const sweep::TaskRange> pending);
+std::uint64_t most_tasks_per_chunk(const sweep::Plan& plan, const sweep::Block& block);
 /// What one task's inputs and results take in memory.
-double record_bytes(const Plan& plan, const Block& block);
+double record_bytes(const sweep::Plan& plan, const sweep::Block& block);
 
 /// Tasks of one job that a rank runs and reports together.
-using Chunk = std::vector<TaskRange>;
+using Chunk = std::vector<sweep::TaskRange>;
 
 /// Decides who runs what. It has no clock and sends no message, so it can be tested and simulated at any
 /// size.
@@ -83,4 +83,4 @@ class Scheduler {
   std::size_t chunks_out_ = 0;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::cluster

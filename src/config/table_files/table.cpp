@@ -1,13 +1,13 @@
-#include "table.hpp"
+#include "config/table_files/table.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include <fmt/format.h>
 
+#include "config/limits.hpp"
+#include "config/text_file.hpp"
 #include "dynasweep/core/words.hpp"
-#include "limits.hpp"
-#include "text_file.hpp"
 
 namespace dynasweep::config {
 namespace {

@@ -1,12 +1,12 @@
-#include "table_layout.hpp"
+#include "config/table_files/layout.hpp"
 
 #include <algorithm>
 #include <array>
 #include <set>
 #include <tuple>
 
-#include "limits.hpp"
-#include "text_file.hpp"
+#include "config/limits.hpp"
+#include "config/text_file.hpp"
 
 namespace dynasweep::config {
 namespace {

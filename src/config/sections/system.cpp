@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "axis.hpp"
+#include "config/sections/axis.hpp"
+#include "config/sections/sections.hpp"
+#include "config/text_file.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/equations/expression.hpp"
 #include "dynasweep/equations/typed_system.hpp"
-#include "sections.hpp"
-#include "text_file.hpp"
 
 namespace dynasweep::config {
 namespace {

@@ -1,4 +1,4 @@
-#include "table_scanner.hpp"
+#include "config/table_files/scanner.hpp"
 
 #include <algorithm>
 #include <array>

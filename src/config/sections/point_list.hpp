@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "sections.hpp"
+#include "config/sections/sections.hpp"
 
 namespace dynasweep::config {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "config/table_files/scanner.hpp"
 #include "dynasweep/core/value.hpp"
-#include "table_scanner.hpp"
 
 namespace dynasweep::config {
 

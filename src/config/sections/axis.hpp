@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "yaml_tree.hpp"
+#include "config/yaml/tree.hpp"
 
 namespace dynasweep::config {
 

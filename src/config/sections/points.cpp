@@ -7,12 +7,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "axis.hpp"
+#include "config/limits.hpp"
+#include "config/sections/axis.hpp"
+#include "config/sections/point_list.hpp"
+#include "config/text_file.hpp"
 #include "dynasweep/core/words.hpp"
 #include "dynasweep/sweep/plan.hpp"
-#include "limits.hpp"
-#include "point_list.hpp"
-#include "text_file.hpp"
 
 namespace dynasweep::config {
 namespace {
@@ -44,7 +44,7 @@ class PointsReader {
     }
   }
 
-  PointSet read() {
+  sweep::PointSet read() {
     const Node& study = reading_.study;
     // A typed-in system gives its parameters' values where it declares them.
     if (const Node* declared = study.require("system", "a study").find("parameters"))
@@ -54,9 +54,9 @@ class PointsReader {
     resolve_defaults();
     if (const Node* points = study.find("points")) read_listed_points(*points);
     require_start();
-    const std::optional<Sample> sample = read_sample();
+    const std::optional<sweep::Sample> sample = read_sample();
     check_size(sample ? sample->count : 1);
-    PointSet points = build();
+    sweep::PointSet points = build();
     if (sample) points.set_sample(*sample);
     return points;
   }
@@ -164,7 +164,7 @@ class PointsReader {
   void read_listed_points(const Node& node) {
     Words columns = names_;
     for (std::size_t i = first_variable_; i < columns.size(); ++i)
-      columns[i] = initial_column_name(names_[i]);
+      columns[i] = sweep::initial_column_name(names_[i]);
     listed_ = read_point_list(node, columns, reading_);
     const std::size_t width = listed_.coordinates.size();
     for (std::size_t cell = 0; cell < listed_.rows.size(); ++cell) {
@@ -210,9 +210,9 @@ class PointsReader {
     }
   }
 
-  std::optional<Sample> read_sample() {
+  std::optional<sweep::Sample> read_sample() {
     const Node* node = reading_.study.find("sample");
-    Sample sample;
+    sweep::Sample sample;
     for (std::size_t index = 0; index < coordinates_.size(); ++index) {
       const Coordinate& coordinate = coordinates_[index];
       if (coordinate.source != Source::sample) continue;
@@ -234,7 +234,7 @@ class PointsReader {
     const Node* method = node->find("method");
     const std::string name =
         method != nullptr ? read_choice(*method, "'method'", {"sobol", "random"}) : "sobol";
-    sample.method = name == "sobol" ? SampleMethod::sobol : SampleMethod::random;
+    sample.method = name == "sobol" ? sweep::SampleMethod::sobol : sweep::SampleMethod::random;
     sample.count =
         read_whole_number(node->require("count", "'sample'"), "the count of 'sample'", 1, limit::tasks);
     if (const Node* seed = node->find("seed")) sample.seed = read_seed(*seed);
@@ -277,7 +277,7 @@ class PointsReader {
     return leader;
   }
 
-  void add_axis(PointSet& points, PointList list, std::string_view owner) {
+  void add_axis(sweep::PointSet& points, PointList list, std::string_view owner) {
     if (list.rows.empty()) return;
     const std::size_t dropped = drop_repeated_rows(list.rows, list.coordinates.size());
     if (dropped > 0)
@@ -286,8 +286,8 @@ class PointsReader {
   }
 
   /// The order of the axes is the system's, so the order of the study's keys does not matter.
-  PointSet build() {
-    PointSet points(Numbers(coordinates_.size(), 0.0));
+  sweep::PointSet build() {
+    sweep::PointSet points(Numbers(coordinates_.size(), 0.0));
     add_axis(points, std::move(listed_), "'points'");
     for (std::size_t index = 0; index < coordinates_.size(); ++index) {
       const Coordinate& coordinate = coordinates_[index];
@@ -310,7 +310,7 @@ class PointsReader {
 
 }  // namespace
 
-PointSet read_points(Reading& reading, const SystemInfo& system) {
+sweep::PointSet read_points(Reading& reading, const SystemInfo& system) {
   return PointsReader(reading, system).read();
 }
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "config/table_files/layout.hpp"
 #include "dynasweep/core/error.hpp"
-#include "table_layout.hpp"
 
 namespace dynasweep::config {
 

@@ -1,4 +1,4 @@
-#include "point_list.hpp"
+#include "config/sections/point_list.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,11 +6,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "axis.hpp"
+#include "config/limits.hpp"
+#include "config/sections/axis.hpp"
+#include "config/table_files/table.hpp"
+#include "config/text_file.hpp"
 #include "dynasweep/core/schema.hpp"
-#include "limits.hpp"
-#include "table.hpp"
-#include "text_file.hpp"
 
 namespace dynasweep::config {
 namespace {

@@ -1,4 +1,4 @@
-#include "axis.hpp"
+#include "config/sections/axis.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -9,11 +9,11 @@
 
 #include <fmt/format.h>
 
+#include "config/limits.hpp"
+#include "config/text_file.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/core/words.hpp"
 #include "dynasweep/equations/expression.hpp"
-#include "limits.hpp"
-#include "text_file.hpp"
 
 namespace dynasweep::config {
 namespace {

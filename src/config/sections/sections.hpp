@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "config/yaml/tree.hpp"
 #include "dynasweep/sweep/catalogue.hpp"
 #include "dynasweep/sweep/study.hpp"
-#include "yaml_tree.hpp"
 
 namespace dynasweep::config {
 
@@ -25,8 +25,8 @@ struct Reading {
 Subject read_system(Reading& reading);
 Subject read_data(Reading& reading, const Node& data);
 /// `parameters`, `initial`, `sample` and `points`.
-PointSet read_points(Reading& reading, const SystemInfo& system);
-std::vector<StudyJob> read_jobs(Reading& reading, const Subject& subject, std::uint64_t points);
+sweep::PointSet read_points(Reading& reading, const SystemInfo& system);
+std::vector<sweep::StudyJob> read_jobs(Reading& reading, const Subject& subject, std::uint64_t points);
 
 /// Every combination of the settings that a job's mapping gives, the job's last setting varying fastest.
 std::vector<Settings> read_settings(const Node& job, const std::vector<SettingSpec>& specs, Words& notices);

@@ -5,13 +5,13 @@
 
 #include <fmt/format.h>
 
-#include "axis.hpp"
+#include "config/limits.hpp"
+#include "config/sections/axis.hpp"
+#include "config/sections/sections.hpp"
+#include "config/text_file.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/core/words.hpp"
 #include "dynasweep/sweep/plan.hpp"
-#include "limits.hpp"
-#include "sections.hpp"
-#include "text_file.hpp"
 
 namespace dynasweep::config {
 namespace {
@@ -43,7 +43,7 @@ std::vector<Settings> resolve_variants(const Node& entry, const Job& job, const 
   std::vector<Settings> variants;
   std::set<Settings::Map> seen;
   for (Settings& settings : given) {
-    Settings resolved = resolve_settings(job, subject, std::move(settings));
+    Settings resolved = sweep::resolve_settings(job, subject, std::move(settings));
     const double gib = job.demand(subject, resolved).memory_bytes / (1 << 30);
     if (gib > limit::task_memory_gib) {
       throw InputError(fmt::format("a task of this job needs {:.3g} GiB of memory, above the limit of {} GiB",
@@ -67,7 +67,7 @@ void at_lines_of(const Node& entry, Work&& work) {
   }
 }
 
-Words read_keep(const Node& node, const StudyJob& job, const Subject& subject) {
+Words read_keep(const Node& node, const sweep::StudyJob& job, const Subject& subject) {
   Words arrays;
   for (const Settings& variant : job.variants) {
     for (const ArraySpec& array : job.job->outputs(subject, variant).arrays) {
@@ -88,8 +88,8 @@ Words read_keep(const Node& node, const StudyJob& job, const Subject& subject) {
   return keep;
 }
 
-StudyJob read_job(const Node& entry, const Subject& subject, Reading& reading) {
-  StudyJob result{.job = read_kind(entry, reading.catalogue, subject)};
+sweep::StudyJob read_job(const Node& entry, const Subject& subject, Reading& reading) {
+  sweep::StudyJob result{.job = read_kind(entry, reading.catalogue, subject)};
   const JobInfo info = result.job->info();
   const std::vector<SettingSpec> specs = result.job->settings(subject);
   if (const Node* repeats = entry.find("repeats")) {
@@ -137,10 +137,10 @@ std::string free_name(const std::string& kind, std::set<std::string>& taken) {
 }
 
 /// Drops the variants that an earlier job runs in full, as tables would count their rows twice.
-void drop_shared_variants(StudyJob& job, const std::vector<StudyJob>& earlier, const Node& entry,
-                          Words& notices) {
+void drop_shared_variants(sweep::StudyJob& job, const std::vector<sweep::StudyJob>& earlier,
+                          const Node& entry, Words& notices) {
   std::set<Settings::Map> covered;
-  for (const StudyJob& other : earlier) {
+  for (const sweep::StudyJob& other : earlier) {
     if (other.job != job.job || other.keep != job.keep || other.repeats < job.repeats) continue;
     for (const Settings& variant : other.variants) covered.insert(variant.all());
   }
@@ -171,7 +171,7 @@ void add_settings(Node& resolved, const Node& given, const std::string& prefix,
   }
 }
 
-Node resolved_job(const Node& entry, const StudyJob& job, const Subject& subject) {
+Node resolved_job(const Node& entry, const sweep::StudyJob& job, const Subject& subject) {
   const JobInfo info = job.job->info();
   Node resolved;
   resolved.add("kind", Node::of(info.kind));
@@ -184,18 +184,18 @@ Node resolved_job(const Node& entry, const StudyJob& job, const Subject& subject
 
 }  // namespace
 
-std::vector<StudyJob> read_jobs(Reading& reading, const Subject& subject, std::uint64_t points) {
+std::vector<sweep::StudyJob> read_jobs(Reading& reading, const Subject& subject, std::uint64_t points) {
   const Node& section = reading.study.require("jobs", "a study");
   const std::span<const Node> entries = section.one_or_more("'jobs'");
   if (entries.size() > limit::jobs) section.fail(fmt::format("more than the limit of {} jobs", limit::jobs));
   std::set<std::string> names = check_names(entries, reading.catalogue);
 
-  std::vector<StudyJob> jobs;
+  std::vector<sweep::StudyJob> jobs;
   Node resolved{.kind = Node::Kind::list};
   double tasks = 0;
   std::size_t variants = 0;
   for (const Node& entry : entries) {
-    StudyJob job = read_job(entry, subject, reading);
+    sweep::StudyJob job = read_job(entry, subject, reading);
     const Node* name = entry.find("name");
     job.name = name != nullptr ? name->text : free_name(job.job->info().kind, names);
     resolved.items.push_back(resolved_job(entry, job, subject));
@@ -209,7 +209,7 @@ std::vector<StudyJob> read_jobs(Reading& reading, const Subject& subject, std::u
       entry.fail(fmt::format("the jobs pass the limit of {} combinations of settings", limit::variants));
     }
     // Planning is what finds columns that share a name.
-    at_lines_of(entry, [&] { const Plan trial(Study{.subject = subject, .jobs = {job}}); });
+    at_lines_of(entry, [&] { const sweep::Plan trial(sweep::Study{.subject = subject, .jobs = {job}}); });
     jobs.push_back(std::move(job));
   }
   reading.resolved.add("jobs", std::move(resolved));

@@ -1,11 +1,11 @@
-#include "yaml_tree.hpp"
+#include "config/yaml/tree.hpp"
 
 #include <algorithm>
 
 #include <fmt/format.h>
 
+#include "config/text_file.hpp"
 #include "dynasweep/core/text.hpp"
-#include "text_file.hpp"
 
 namespace dynasweep::config {
 namespace {

@@ -1,4 +1,4 @@
-#include "even_times.hpp"
+#include "config/table_files/even_times.hpp"
 
 #include <algorithm>
 #include <cmath>

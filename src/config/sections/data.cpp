@@ -5,14 +5,14 @@
 
 #include <fmt/format.h>
 
-#include "axis.hpp"
+#include "config/limits.hpp"
+#include "config/sections/axis.hpp"
+#include "config/sections/sections.hpp"
+#include "config/table_files/even_times.hpp"
+#include "config/table_files/table.hpp"
+#include "config/text_file.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/core/words.hpp"
-#include "even_times.hpp"
-#include "limits.hpp"
-#include "sections.hpp"
-#include "table.hpp"
-#include "text_file.hpp"
 
 namespace dynasweep::config {
 namespace {

@@ -13,9 +13,9 @@
 #include <yaml-cpp/null.h>
 #include <yaml-cpp/parser.h>
 
-#include "limits.hpp"
-#include "text_file.hpp"
-#include "yaml_tree.hpp"
+#include "config/limits.hpp"
+#include "config/text_file.hpp"
+#include "config/yaml/tree.hpp"
 
 namespace dynasweep::config {
 namespace {

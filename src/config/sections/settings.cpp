@@ -7,12 +7,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "axis.hpp"
+#include "config/limits.hpp"
+#include "config/sections/axis.hpp"
+#include "config/sections/sections.hpp"
+#include "config/text_file.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/core/words.hpp"
-#include "limits.hpp"
-#include "sections.hpp"
-#include "text_file.hpp"
 
 namespace dynasweep::config {
 namespace {
