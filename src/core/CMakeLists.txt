@@ -9,7 +9,11 @@ add_custom_target(dynasweep_build_info
   BYPRODUCTS ${build_info} VERBATIM)
 
 dynasweep_module(core
-  SOURCES error.cpp frame.cpp hash.cpp schema.cpp settings.cpp text.cpp value.cpp ${build_info}
+  SOURCES error.cpp frame.cpp hash.cpp pack_math.cpp schema.cpp settings.cpp text.cpp value.cpp ${build_info}
   PUBLIC fmt::fmt Boost::headers)
 target_include_directories(dynasweep_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 add_dependencies(dynasweep_core dynasweep_build_info)
+
+# The C library offers its vector functions only under -ffast-math. The file does no arithmetic of its own.
+set_source_files_properties(pack_math.cpp PROPERTIES COMPILE_OPTIONS
+  "-O3;-ffast-math;-fopenmp-simd;$<$<CXX_COMPILER_ID:Clang>:-fveclib=libmvec;-Wno-pass-failed>")
