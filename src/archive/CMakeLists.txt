@@ -1,5 +1,3 @@
-find_package(nlohmann_json 3.9 REQUIRED)
-
 dynasweep_module(archive
   SOURCES
     archive_file.cpp

@@ -15,11 +15,12 @@ dynasweep_module(equations
     dynamics
   PRIVATE Boost::headers)
 
-find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h)
-if(XBYAK_INCLUDE_DIR)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h)
+  if(NOT XBYAK_INCLUDE_DIR)
+    message(FATAL_ERROR "Xbyak was not found. It turns typed-in equations into machine code. "
+                        "Install libxbyak-dev (Debian, Ubuntu) or xbyak (conda-forge).")
+  endif()
   target_include_directories(dynasweep_equations SYSTEM PRIVATE ${XBYAK_INCLUDE_DIR})
   target_compile_definitions(dynasweep_equations PRIVATE DYNASWEEP_HAS_XBYAK)
-elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  message(WARNING "Xbyak was not found, so typed-in equations will be interpreted, which is slower. "
-                  "Install libxbyak-dev (Debian, Ubuntu) or xbyak (conda-forge).")
 endif()

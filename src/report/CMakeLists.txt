@@ -30,7 +30,8 @@ set(cold_sources
   tables/tabulate.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
-dynasweep_module(report SOURCES ${hot_sources} ${cold_sources} USES core sweep PRIVATE Boost::headers Threads::Threads)
+dynasweep_module(report SOURCES ${hot_sources} ${cold_sources} USES core sweep PRIVATE Boost::headers Threads::Threads
+  $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The report's template is compiled in, so that the program needs no files beside it.
 foreach(part IN ITEMS html css js)

@@ -70,10 +70,6 @@ std::string escape_markdown(std::string_view text) {
   return escape(printable(text), "\\`*_[]|~$", {{'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}});
 }
 
-std::string json_string(std::string_view text) {
-  return '"' + escape(printable(text), "\\\"", {{'<', "\\u003c"}}) + '"';
-}
-
 std::string gnuplot_string(std::string_view text) {
   // Single quotes expand nothing, but gnuplot misreads some doubled ones. Double quotes take octal escapes.
   if (text.find('\'') == std::string_view::npos) return "'" + printable(text) + "'";

@@ -13,8 +13,6 @@ std::string escape_latex(std::string_view text);
 std::string escape_markdown(std::string_view text);
 /// On one line, and without the control characters that a terminal would obey.
 std::string printable(std::string_view text);
-/// With its quotes, and safe inside a script element.
-std::string json_string(std::string_view text);
 /// With its quotes, and such that gnuplot expands no backquote, macro or escape in it.
 std::string gnuplot_string(std::string_view text);
 

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
 
 #include "dynasweep/report/words.hpp"
 #include "figures/map_layout.hpp"
@@ -15,6 +16,8 @@
 
 namespace dynasweep::report {
 namespace {
+
+using Json = nlohmann::ordered_json;
 
 constexpr std::size_t most_cells = 1'050'000;
 constexpr std::size_t most_dots = 20'000;
@@ -87,9 +90,13 @@ MapAxis thinned(MapAxis axis, std::size_t stride) {
   return axis;
 }
 
-std::string json_input(const MapAxis& axis, const Numbers& values) {
-  return fmt::format(R"({{"label":{},"log":{},"values":[{}]}})", json_string(axis.label), axis.is_log,
-                     fmt::join(values, ","));
+Json json_input(const MapAxis& axis, const Numbers& values) {
+  return {{"label", axis.label}, {"log", axis.is_log}, {"values", values}};
+}
+
+/// Safe inside a script element, which a user's "</script>" would otherwise end.
+std::string embedded(const Json& json) {
+  return boost::replace_all_copy(json.dump(-1, ' ', false, Json::error_handler_t::replace), "<", "\\u003c");
 }
 
 class MapWriter {
@@ -122,25 +129,31 @@ class MapWriter {
             ? cells_of(rows)
             : Rows(rows.begin(),
                    rows.begin() + static_cast<std::ptrdiff_t>(std::min(rows.size(), most_dots / maps_)));
-    Words long_ids;
+    Json long_ids = Json::object();
     std::vector<std::size_t> counts(class_names_.size());
     const std::string records = pack_records(shown, counts, long_ids);
-    Words classes;
+    Json classes = Json::array();
     for (std::size_t index = 0; index < counts.size(); ++index) {
-      classes.push_back(
-          fmt::format(R"({{"name":{},"colour":"{}","count":{}}})", json_string(class_names_[index]),
-                      class_colour(selection_.group(), label_.spec.labels, index), counts[index]));
+      classes.push_back({{"name", class_names_[index]},
+                         {"colour", class_colour(selection_.group(), label_.spec.labels, index)},
+                         {"count", counts[index]}});
     }
     Words shared;
     for (const std::string& key : layout_.facet_keys)
-      shared.push_back(json_string(describe(selection_, rows.front(), {key})));
-    const std::string layout = fmt::format(
-        R"({{"isGrid":{},"size":{},"inputs":[{}],"shared":[{}],"classes":[{}],"scale":["{}"],"numberRange":[{},{}],)"
-        R"("digits":{},"valueLength":{},"idWords":{},"longIds":{{{}}},"labelName":{},"numberName":{}}})",
-        layout_.is_grid, maps_ == 1 && shown.size() > 100 ? 600 : 400, joined(inputs_of(rows, shown)),
-        joined(shared), joined(classes), fmt::join(value_colours(), "\",\""), number_range_.low,
-        number_range_.high, packing_.digits, packing_.value_length, packing_.id_words, joined(long_ids),
-        json_string(label_.spec.name), json_string(number_.spec.name));
+      shared.push_back(describe(selection_, rows.front(), {key}));
+    const Json layout{{"isGrid", layout_.is_grid},
+                      {"size", maps_ == 1 && shown.size() > 100 ? 600 : 400},
+                      {"inputs", inputs_of(rows, shown)},
+                      {"shared", shared},
+                      {"classes", classes},
+                      {"scale", value_colours()},
+                      {"numberRange", {number_range_.low, number_range_.high}},
+                      {"digits", packing_.digits},
+                      {"valueLength", packing_.value_length},
+                      {"idWords", packing_.id_words},
+                      {"longIds", long_ids},
+                      {"labelName", label_.spec.name},
+                      {"numberName", number_.spec.name}};
 
     std::string caption = describe(selection_, rows.front(), layout_.facet_keys);
     if (!caption.empty()) caption += ". ";
@@ -154,7 +167,7 @@ class MapWriter {
         "<script type=\"text/plain\" class=\"records\">{}</script>\n"
         "<figcaption>{}Point at the map to see a task, and click to keep it for "
         "copying.</figcaption></figure>\n",
-        layout, records, escape_html(caption));
+        embedded(layout), records, escape_html(caption));
   }
 
  private:
@@ -176,11 +189,11 @@ class MapWriter {
   }
 
   /// A grid's two axes list their levels; every other input has a value for each record.
-  Words inputs_of(const Rows& rows, const Rows& shown) const {
+  Json inputs_of(const Rows& rows, const Rows& shown) const {
     std::vector<MapAxis> axes{layout_.x, layout_.y};
     for (const std::string& name : shown.size() * maps_ <= most_dots ? layout_.projected : Words{})
       axes.push_back(map_axis(selection_, rows, name));
-    Words inputs;
+    Json inputs = Json::array();
     for (const MapAxis& axis : axes) {
       if (layout_.is_grid && inputs.size() < 2) {
         inputs.push_back(json_input(axis, axis.levels));
@@ -195,7 +208,7 @@ class MapWriter {
     return inputs;
   }
 
-  std::string pack_records(const Rows& shown, std::vector<std::size_t>& counts, Words& long_ids) const {
+  std::string pack_records(const Rows& shown, std::vector<std::size_t>& counts, Json& long_ids) const {
     const Numbers& numbers = number_.values;
     std::string records;
     for (std::size_t index = 0; index < shown.size(); ++index) {
@@ -215,7 +228,7 @@ class MapWriter {
              word_length);
       }
       if (std::ranges::binary_search(ambiguous_, static_cast<std::uint32_t>(id.high >> 32)))
-        long_ids.push_back(fmt::format(R"("{}":"{}")", index, id.hex()));
+        long_ids[std::to_string(index)] = id.hex();
     }
     return records;
   }
