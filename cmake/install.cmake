@@ -15,7 +15,7 @@ install(FILES docs/dynasweep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/dynasweep)
 install(EXPORT dynasweep NAMESPACE dynasweep:: FILE targets.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(dynasweep-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(dynasweep-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/dynasweep-config.cmake cmake/dependencies.cmake
               ${PROJECT_BINARY_DIR}/dynasweep-config-version.cmake DESTINATION ${package_folder})
 

@@ -8,12 +8,11 @@ target_compile_definitions(dynasweep_test_support PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" PROGRAM="${PROJECT_BINARY_DIR}/dynasweep" MPIEXEC="${MPIEXEC_EXECUTABLE}")
 dynasweep_warnings(dynasweep_test_support)
 
-add_custom_target(unit_tests)
-
-# dynasweep_test(NAME SOURCES file... [USES module...] [LIBRARIES library...] [LABEL unit|program|full])
-# A `program` test runs the command line. A `full` one also needs SLURM, Chromium or LaTeX.
+# dynasweep_test(NAME SOURCES file... [USES module...] [LIBRARIES library...] [LABEL unit|program|full]
+#                [TIMEOUT seconds])
+# A `program` test runs the command line. A `full` one also needs SLURM, Chromium, LaTeX or a long build.
 function(dynasweep_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "LABEL" "SOURCES;USES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "LABEL;TIMEOUT" "SOURCES;USES;LIBRARIES")
   list(TRANSFORM test_USES PREPEND dynasweep_)
   add_executable(${name}_test ${test_SOURCES})
   target_link_libraries(${name}_test PRIVATE dynasweep_test_support ${test_USES} ${test_LIBRARIES})
@@ -24,10 +23,12 @@ function(dynasweep_test name)
     add_dependencies(${name}_test dynasweep)
   else()
     set(test_LABEL unit)
-    add_dependencies(unit_tests ${name}_test)
+  endif()
+  if(NOT test_TIMEOUT)
+    set(test_TIMEOUT 600)
   endif()
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-    PROPERTIES LABELS ${test_LABEL} TIMEOUT 600)
+    PROPERTIES LABELS ${test_LABEL} TIMEOUT ${test_TIMEOUT})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
