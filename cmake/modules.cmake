@@ -36,6 +36,8 @@ function(dynasweep_module name)
   set_target_properties(dynasweep_${name} PROPERTIES EXPORT_NAME ${name} OPTIMIZE_DEPENDENCIES ON)
   target_link_libraries(dynasweep_${name}
     PUBLIC dynasweep_options ${module_USES} ${module_PUBLIC} PRIVATE ${module_PRIVATE})
+  # Without a build type, compile as Release does. With -O3 alone, GCC 12 reports false overflows inside fmt.
+  target_compile_definitions(dynasweep_${name} PRIVATE $<$<CONFIG:>:NDEBUG>)
   # A private header is included by its path under src/, and only by its own module.
   target_include_directories(dynasweep_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   dynasweep_warnings(dynasweep_${name})
