@@ -8,16 +8,17 @@
 #include <boost/numeric/odeint/stepper/runge_kutta_fehlberg78.hpp>
 #include <fmt/format.h>
 
+#include "dynamics/steppers/prince_dormand.hpp"
+#include "dynamics/systems/dynamo.hpp"
 #include "dynasweep/chaos/trace.hpp"
-#include "dynasweep/dynamics/prince_dormand.hpp"
 #include "dynasweep/dynamics/systems.hpp"
-#include "dynasweep/dynamics/systems/dynamo.hpp"
 #include "timing.hpp"
 
 namespace {
 
 using namespace dynasweep;
 namespace odeint = boost::numeric::odeint;
+using dynamics::PrinceDormand87;
 using Dynamo = systems::Dynamo<systems::DynamoForm::published>;
 using State = std::array<double, 4>;
 
@@ -48,7 +49,7 @@ std::vector<State> scalar_ends(const std::vector<Orbit>& orbits, double until,
   using Controlled = odeint::controlled_runge_kutta<Stepper>;
   std::vector<State> ends;
   for (const Orbit& orbit : orbits) {
-    const auto constants = Dynamo::hoist(orbit.parameters);
+    const auto constants = orbit.parameters;
     const auto equations = [&](const State& state, State& slope, double time) {
       slope = Dynamo::rhs(state, constants, time);
     };

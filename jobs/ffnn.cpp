@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/jobs/integration_settings.hpp"
 #include "dynasweep/jobs/predictor_job.hpp"
 #include "dynasweep/nets/ffnn/stored_network.hpp"
 #include "dynasweep/nets/ffnn/training.hpp"
@@ -92,8 +93,10 @@ class FfnnJob final : public PredictorJob {
   JobInfo info() const override {
     return {.kind = "ffnn",
             .summary = "trains a feed-forward network to predict the next state",
+            .revision = 2,
             .stochastic = true,
-            .accepts_data = true};
+            .accepts_data = true,
+            .revision_notes = {new_integrator_note()}};
   }
 
   void present(Presentation& shown) const override {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/jobs/integration_settings.hpp"
 #include "dynasweep/jobs/predictor_job.hpp"
 #include "dynasweep/nets/legendre/stored_expansion.hpp"
 #include "dynasweep/nets/predictor/regression.hpp"
@@ -22,7 +23,9 @@ class LegendreJob final : public PredictorJob {
   JobInfo info() const override {
     return {.kind = "legendre",
             .summary = "fits a Legendre expansion of the state to predict the next state",
-            .accepts_data = true};
+            .revision = 2,
+            .accepts_data = true,
+            .revision_notes = {new_integrator_note()}};
   }
 
   void present(Presentation& shown) const override {

@@ -133,7 +133,9 @@ class LennJob : public Job {
   JobInfo info() const override {
     return {.kind = "lenn",
             .summary = "solves the equations with Legendre networks, without data",
-            .stochastic = true};
+            .revision = 2,
+            .stochastic = true,
+            .revision_notes = {new_integrator_note()}};
   }
 
   void present(Presentation& shown) const override { jobs::present_lenn(shown); }

@@ -162,8 +162,7 @@ Demand lenn_demand(const SystemInfo& system, const Settings& settings) {
       only_refines(chain) ? 0 : settings.real("evaluations") * fitted * (0.7e-9 + 0.05e-9 * neurons);
   const double lm_seconds = refines(chain) ? 5e-6 + fitted * fitted * (1.5e-8 + 4e-11 * fitted) : 0;
   const double reference_steps = std::min(
-      std::max({200.0, settings.real("samples"), fewest_steps(system)}) + 10 * swings(system, settings),
-      settings.real("max_steps"));
+      std::max(200.0, settings.real("samples")) + 10 * swings(system, settings), settings.real("max_steps"));
   const double weights = 3 * fitted;
   const double doubles =
       windows * (weights + 8 * dimension) + 4 * reference_steps * dimension +

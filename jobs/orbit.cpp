@@ -16,15 +16,13 @@ const Words directions{"rising", "falling", "both"};
 
 /// Even times from the end of the transient to `t_end`.
 std::vector<double> sample_times(const Settings& settings) {
-  std::vector<double> times =
-      even_times(settings.real("t_end") - settings.real("transient"), settings.count("samples"));
-  for (double& time : times) time += settings.real("transient");
-  if (!times.empty()) times.back() = settings.real("t_end");
-  return times;
+  const double t_start = settings.real("t_start"), t_end = settings.real("t_end");
+  return even_times(t_start + std::copysign(settings.real("transient"), t_end - t_start), t_end,
+                    settings.count("samples"));
 }
 
 double room_for_events(const SystemInfo& system, const Settings& settings) {
-  const double span = settings.real("t_end") - settings.real("transient");
+  const double span = time_span(settings) - settings.real("transient");
   // A short horizon may just mean a fast system.
   const double spare = system.time_scale_known ? 100 : 5000;
   return std::min(1e8, spare + std::ceil(span * system.events_per_time));
@@ -33,7 +31,10 @@ double room_for_events(const SystemInfo& system, const Settings& settings) {
 class OrbitJob final : public Job {
  public:
   JobInfo info() const override {
-    return {.kind = "orbit", .summary = "the series, Poincare section and local maxima of each orbit"};
+    return {.kind = "orbit",
+            .summary = "the series, Poincare section and local maxima of each orbit",
+            .revision = 2,
+            .revision_notes = {new_integrator_note()}};
   }
 
   void present(Presentation& shown) const override { jobs::present_orbit(shown); }
@@ -43,7 +44,8 @@ class OrbitJob final : public Job {
     const SystemInfo& system = subject.system->info();
     std::vector<SettingSpec> specs = integration_settings(system, system.horizons.series);
     specs.insert(specs.end(),
-                 {{"transient", real, "the series and the events start after this time", 0.0, not_negative},
+                 {{"transient", real, "the series and the events start once this much time has passed", 0.0,
+                   not_negative},
                   {"samples", integer, "even samples of the series, both ends included", 2001.0, {0, 1e8}},
                   {"section.variable",
                    word,
@@ -144,7 +146,7 @@ class OrbitJob final : public Job {
       if (!times.empty())
         records.store(row, "series", rows_with_times(times, trace.samples, variables.size()));
       if (options.section || options.maxima) write_events(options, trace, row, records);
-      records.finish(row, status_of(trace.outcome));
+      records.finish(row, status_of(trace.outcome), std::move(trace.message));
     });
   }
 

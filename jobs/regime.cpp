@@ -7,7 +7,6 @@
 
 #include "dynasweep/chaos/spectrum.hpp"
 #include "dynasweep/core/error.hpp"
-#include "dynasweep/dynamics/lane_integrator.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
 #include "kinds.hpp"
 #include "presentation/kinds.hpp"
@@ -39,7 +38,8 @@ class RowWriter {
     for (std::size_t i = 0; i < variables_.size(); ++i) records_.set(row, variables_[i].end, result.end[i]);
     if (history.span() > 0) write_averages(row, history);
     if (keeps_history_) records_.store(row, "history", running_exponents(history));
-    records_.finish(row, escaped ? Status::ok : status_of(result.outcome));
+    if (escaped) return records_.finish(row, Status::ok);
+    records_.finish(row, status_of(result.outcome), std::string(result.message));
   }
 
  private:
@@ -53,13 +53,15 @@ class RowWriter {
   void write_averages(std::size_t row, const OrbitHistory& history) const {
     const std::vector<Exponent> spectrum = lyapunov_spectrum(history);
     double sum = 0;
-    for (std::size_t k = 0; k < spectrum.size(); ++k) {
+    for (std::size_t k = 0; k < spectrum.size() && std::isfinite(spectrum[k].value); ++k) {
       records_.set(row, exponents_[k].value, spectrum[k].value);
       records_.set(row, exponents_[k].error, spectrum[k].error);
       sum += spectrum[k].value;
     }
-    if (spectrum.size() == variables_.size()) records_.set(row, sum_, sum);
-    records_.set(row, divergence_, history.divergence);
+    if (history.lost_dimensions == 0) {
+      if (spectrum.size() == variables_.size()) records_.set(row, sum_, sum);
+      records_.set(row, divergence_, history.divergence);
+    }
     records_.set(row, kaplan_yorke_, kaplan_yorke_dimension(spectrum, variables_.size()));
     records_.set(row, megno_, history.megno);
     const std::size_t last = history.segments.size() - 1;
@@ -97,7 +99,10 @@ class RowWriter {
 class RegimeJob final : public Job {
  public:
   JobInfo info() const override {
-    return {.kind = "regime", .summary = "Lyapunov exponents and a verdict on each orbit"};
+    return {.kind = "regime",
+            .summary = "Lyapunov exponents and a verdict on each orbit",
+            .revision = 2,
+            .revision_notes = {new_integrator_note()}};
   }
 
   void present(Presentation& shown) const override { jobs::present_regime(shown); }
@@ -114,15 +119,16 @@ class RegimeJob final : public Job {
           "how many Lyapunov exponents; the verdict needs only one",
           std::min(dimension, 8.0),
           {1, dimension}},
-         {"transient", real, "the time that the averages leave out; by default a tenth of t_end",
+         {"transient", real, "the time that the averages leave out; by default a tenth of the time to t_end",
           std::nullopt, not_negative},
-         {"t_max", real, "undecided orbits go on until then; by default t_end", std::nullopt, positive}});
+         {"t_max", real, "undecided orbits go on until then; by default t_end"}});
     return specs;
   }
 
   void resolve(const Subject& /*subject*/, Settings& settings) const override {
     const double t_end = settings.real("t_end");
-    settings.set_default("transient", t_end / 10);
+    require_forward_time(settings);
+    settings.set_default("transient", time_span(settings) / 10);
     settings.set_default("t_max", t_end);
     require_transient_before_end(settings);
     if (settings.real("t_max") < t_end)

@@ -1,3 +1,3 @@
 dynasweep_module(chaos
-  SOURCES jump_watch.cpp orbit_history.cpp orbit_meter.cpp regime.cpp return_watch.cpp spectrum.cpp step_curve.cpp trace.cpp verdict.cpp
+  SOURCES event_watch.cpp orbit_history.cpp orbit_meter.cpp regime.cpp return_watch.cpp spectrum.cpp step_curve.cpp trace.cpp verdict.cpp
   USES dynamics)

@@ -1,181 +1,127 @@
 #include "orbit_meter.hpp"
 
-#include <cmath>
 #include <numbers>
-
-#include <boost/random/linear_congruential.hpp>
 
 #include "dynasweep/core/pack_math.hpp"
 
-namespace dynasweep {
+namespace dynasweep::chaos {
 namespace {
 
-Pack dot(const Pack* a, const Pack* b, std::size_t size) {
-  Pack sum = a[0] * b[0];
-  for (std::size_t i = 1; i < size; ++i) sum += a[i] * b[i];
-  return sum;
+/// The value at the turning point if the step holds one, and otherwise at the end.
+Pack extreme_of(const Outline& outline) {
+  const Pack turn = outline.first_rise / (outline.first_rise - outline.last_rise);
+  return (turn > 0) & (turn < 1) ? outline(turn) : outline.end;
 }
 
-/// Modified Gram-Schmidt. Adds the log of each vector's length to `growth`.
-void orthonormalise(Pack* vectors, std::size_t count, std::size_t size, Pack* growth) {
-  for (std::size_t k = 0; k < count; ++k) {
-    Pack* vector = vectors + k * size;
-    const Pack squared_length = dot(vector, vector, size);
-    const Pack reciprocal = 1 / math::sqrt(squared_length);
-    for (std::size_t i = 0; i < size; ++i) vector[i] *= reciprocal;
-    for (std::size_t later = k + 1; later < count; ++later) {
-      Pack* other = vectors + later * size;
-      const Pack overlap = dot(vector, other, size);
-      for (std::size_t i = 0; i < size; ++i) other[i] -= overlap * vector[i];
-    }
-    growth[k] += 0.5 * math::log(squared_length);
-  }
+/// The trapezoid rule with its end correction, which is of fourth order.
+Pack mean_square_of(const Outline& outline) {
+  return outline.start * (0.5 * outline.start + outline.first_rise * (1.0 / 6)) +
+         outline.end * (0.5 * outline.end - outline.last_rise * (1.0 / 6));
 }
-
-/// Orthonormal vectors in general position, the same for every orbit: one along an axis could be caught in an
-/// invariant subspace.
-Numbers generic_tangents(std::size_t count, std::size_t size) {
-  boost::random::rand48 random;
-  LaneTable vectors(1, count * size), growth(1, count);
-  for (Pack& entry : vectors.all()) {
-    const double draw = static_cast<double>(random()) / boost::random::rand48::max() - 0.5;
-    entry = broadcast(draw + std::copysign(0.25, draw));
-  }
-  orthonormalise(vectors[0], count, size, growth[0]);
-  Numbers values(count * size);
-  vectors.read(0, values);
-  return values;
-}
-
-double current_divergence(const Lanes& lanes, std::size_t lane) {
-  const std::size_t pack = lane / pack_width;
-  Pack trace{};
-  lanes.system.divergence({.values = lanes.values[pack],
-                           .constants = lanes.constants[pack],
-                           .time = lanes.time[pack],
-                           .scale = lanes.ones.data()},
-                          &trace);
-  return trace[lane % pack_width];
-}
-
-/// One variable over one step, as the cubic with its values and slopes at both ends.
-struct Cubic {
-  Cubic(const Lanes& lanes, std::size_t pack, std::size_t variable)
-      : start(lanes.previous_values[pack][variable]),
-        end(lanes.values[pack][variable]),
-        first_slope(*lanes.taken[pack] * lanes.previous_slopes[pack][variable]),
-        last_slope(*lanes.taken[pack] * lanes.slopes[pack][variable]) {}
-
-  template <class Fraction>
-  Pack operator()(Fraction s) const {
-    const Pack change = end - start;
-    return start + s * (change + (1 - s) * ((1 - s) * (first_slope - change) - s * (last_slope - change)));
-  }
-
-  /// The value at the turning point if the step holds one, and otherwise at the end.
-  Pack extreme() const {
-    return first_slope * last_slope < 0 ? (*this)(first_slope / (first_slope - last_slope)) : end;
-  }
-
-  /// The trapezoid rule with its end correction, which is of fourth order.
-  Pack mean_square() const {
-    return start * (0.5 * start + first_slope * (1.0 / 6)) + end * (0.5 * end - last_slope * (1.0 / 6));
-  }
-
-  Pack start, end, first_slope, last_slope;
-};
 
 }  // namespace
 
-OrbitMeter::OrbitMeter(const System& system, std::size_t tangents)
-    : dimension_(system.dimension()),
-      tangents_(tangents),
-      constant_divergence_(system.has_constant_divergence() && !system.info().jumps),
-      first_tangents_(generic_tangents(tangents, dimension_)),
-      nodes_(packs_for(lanes_for(system, tangents)), dimension_),
-      node_times_(packs_for(lanes_for(system, tangents)), 1),
+OrbitMeter::OrbitMeter(Lanes& lanes)
+    : lanes_(lanes),
+      constant_divergence_(lanes.flow.has_constant_divergence()),
+      sums_(lanes.add_state<Sums>()),
+      square_integrals_(lanes.add_table(lanes.dimension)),
+      lowest_(lanes.add_table(lanes.dimension)),
+      highest_(lanes.add_table(lanes.dimension)),
+      nodes_(lanes.packs, lanes.dimension),
+      node_times_(lanes.packs, 1),
       traces_(node_times_) {}
 
-void OrbitMeter::begin(Lanes& lanes, std::size_t lane) const {
-  lanes.values.write(lane, first_tangents_, dimension_);
-  jumps_.begin(lanes, lane);
-  for (std::size_t note = 0; note < lowest_; ++note) lanes.notes.set(lane, note, 0);
-  for (std::size_t i = 0; i < dimension_; ++i) {
-    for (const std::size_t bound : {lowest_, highest_})
-      lanes.notes.set(lane, bound + i, lanes.values.get(lane, i));
-  }
+void OrbitMeter::begin(std::size_t lane) {
+  sums_.clear(lane);
+  square_integrals_.fill(lane, 0);
+  restart_ranges(lane);
 }
 
-void OrbitMeter::renormalise(Lanes& lanes) const {
-  for (std::size_t pack = 0; pack < lanes.packs; ++pack) {
-    orthonormalise(lanes.values[pack] + dimension_, tangents_, dimension_, lanes.notes[pack] + growth_);
-  }
+void OrbitMeter::restart_ranges(std::size_t lane) {
+  lowest_.copy_lane(lane, lanes_.values, lane);
+  highest_.copy_lane(lane, lanes_.values, lane);
 }
 
-void OrbitMeter::after_step(Lanes& lanes) {
-  for (std::size_t pack = 0; pack < lanes.packs; ++pack) {
-    Pack* notes = lanes.notes[pack];
-    const Pack step = *lanes.taken[pack];
-    for (std::size_t i = 0; i < dimension_; ++i) {
-      const Cubic cubic(lanes, pack, i);
-      const Pack extreme = cubic.extreme();
-      notes[lowest_ + i] = math::min(notes[lowest_ + i], math::min(extreme, cubic.end));
-      notes[highest_ + i] = math::max(notes[highest_ + i], math::max(extreme, cubic.end));
-      notes[square_integrals_ + i] += step * cubic.mean_square();
+void OrbitMeter::after_step() {
+  for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
+    const Pack step = *lanes_.taken[pack];
+    Pack *lowest = lowest_[pack], *highest = highest_[pack], *square_integrals = square_integrals_[pack];
+    for (std::size_t i = 0; i < lanes_.dimension; ++i) {
+      const Outline outline(lanes_, pack, i);
+      const Pack extreme = extreme_of(outline);
+      lowest[i] = math::min(lowest[i], math::min(extreme, outline.end));
+      highest[i] = math::max(highest[i], math::max(extreme, outline.end));
+      square_integrals[i] += step * mean_square_of(outline);
     }
     // By parts, MEGNO is twice the excess of the log growth over its own mean so far.
-    const Pack growth = notes[growth_];
-    notes[growth_integral] += 0.5 * step * (notes[previous_growth] + growth);
-    const Pack current = step > 0 ? 2 * (growth - notes[growth_integral] / *lanes.time[pack]) : notes[megno];
-    notes[megno_integral] += 0.5 * step * (notes[megno] + current);
-    notes[megno] = current;
-    notes[previous_growth] = growth;
+    Sums& sums = sums_[pack];
+    const Pack growth = *lanes_.growth[pack];
+    const Pack elapsed = *lanes_.time[pack] - lanes_.options.t_start;
+    sums.growth_integral += 0.5 * step * (sums.previous_growth + growth);
+    const Pack megno =
+        (step > 0) & (elapsed > 0) ? 2 * (growth - sums.growth_integral / elapsed) : sums.megno;
+    sums.megno_integral += 0.5 * step * (sums.megno + megno);
+    sums.megno = megno;
+    sums.previous_growth = step > 0 ? growth : sums.previous_growth;
+    sums.lost_dimensions = math::max(sums.lost_dimensions, step > 0 ? *lanes_.sliding[pack] : Pack{});
   }
-  if (!constant_divergence_) add_divergence(lanes);
-  if (lanes.system.info().jumps) jumps_.after_step(lanes, divergence_integral);
+  if (!constant_divergence_) add_divergence();
 }
 
 /// Two-point Gauss quadrature along the step.
-void OrbitMeter::add_divergence(Lanes& lanes) {
-  LaneInput input = lanes.input();
+void OrbitMeter::add_divergence() {
+  LaneInput input = lanes_.input();
   input.tangents = 0;
   input.values = nodes_[0];
   input.time = node_times_[0];
   for (const double fraction : {0.5 - 0.5 * std::numbers::inv_sqrt3, 0.5 + 0.5 * std::numbers::inv_sqrt3}) {
-    for (std::size_t pack = 0; pack < lanes.packs; ++pack) {
-      *node_times_[pack] = *lanes.previous_time[pack] + fraction * *lanes.taken[pack];
-      for (std::size_t i = 0; i < dimension_; ++i) nodes_[pack][i] = Cubic(lanes, pack, i)(fraction);
+    for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
+      *node_times_[pack] = *lanes_.previous_time[pack] + fraction * *lanes_.taken[pack];
+      for (std::size_t i = 0; i < lanes_.dimension; ++i) nodes_[pack][i] = Outline(lanes_, pack, i)(fraction);
     }
-    lanes.system.divergence(input, traces_[0]);
-    for (std::size_t pack = 0; pack < lanes.packs; ++pack)
-      lanes.notes[pack][divergence_integral] += 0.5 * *lanes.taken[pack] * *traces_[pack];
+    lanes_.field->divergence(input, traces_[0]);
+    for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
+      const Pack step = *lanes_.taken[pack];
+      sums_[pack].divergence_integral += step > 0 ? 0.5 * step * *traces_[pack] : Pack{};
+    }
   }
 }
 
-void OrbitMeter::close_segment(Lanes& lanes, std::size_t lane, Segment& segment) const {
-  segment.t_stop = lanes.time.get(lane);
-  segment.growth.resize(tangents_);
-  lanes.notes.read(lane, segment.growth, growth_);
-  for (const auto& [values, bound] :
-       {std::pair(&segment.lowest, lowest_), std::pair(&segment.highest, highest_)}) {
-    values->resize(dimension_);
-    lanes.notes.read(lane, *values, bound);
-    for (std::size_t i = 0; i < dimension_; ++i) lanes.notes.set(lane, bound + i, lanes.values.get(lane, i));
+double OrbitMeter::current_divergence(std::size_t lane) const {
+  Pack trace{};
+  lanes_.flow.field().divergence(lanes_.input(lane / pack_width), &trace);
+  return trace[lane % pack_width];
+}
+
+void OrbitMeter::close_segment(std::size_t lane, Segment& segment) {
+  segment.t_stop = lanes_.time.get(lane);
+  segment.growth.resize(lanes_.tangents);
+  lanes_.growth.read(lane, segment.growth);
+  for (const auto& [values, table] :
+       {std::pair(&segment.lowest, &lowest_), std::pair(&segment.highest, &highest_)}) {
+    values->resize(lanes_.dimension);
+    table->read(lane, *values);
+    lanes_.release(*values);
   }
+  restart_ranges(lane);
 }
 
-void OrbitMeter::restart_averages(Lanes& lanes, std::size_t lane) const {
-  lanes.notes.set(lane, divergence_integral, 0);
-  for (std::size_t i = 0; i < dimension_; ++i) lanes.notes.set(lane, square_integrals_ + i, 0);
+void OrbitMeter::restart_averages(std::size_t lane) {
+  sums_.set(lane, &Sums::divergence_integral, -lanes_.jump_growth.get(lane));
+  sums_.set(lane, &Sums::lost_dimensions, 0);
+  square_integrals_.fill(lane, 0);
 }
 
-void OrbitMeter::read_averages(const Lanes& lanes, std::size_t lane, OrbitHistory& history) const {
-  history.megno = lanes.notes.get(lane, megno_integral) / lanes.time.get(lane);
-  history.divergence = constant_divergence_ ? current_divergence(lanes, lane)
-                                            : lanes.notes.get(lane, divergence_integral) / history.span();
-  history.mean_squares.resize(dimension_);
-  lanes.notes.read(lane, history.mean_squares, square_integrals_);
+void OrbitMeter::read_averages(std::size_t lane, OrbitHistory& history) const {
+  history.megno = sums_.get(lane, &Sums::megno_integral) / (lanes_.time.get(lane) - lanes_.options.t_start);
+  const double log_volume = sums_.get(lane, &Sums::divergence_integral) + lanes_.jump_growth.get(lane);
+  history.divergence = constant_divergence_ ? current_divergence(lane) : log_volume / history.span();
+  history.lost_dimensions = static_cast<std::size_t>(sums_.get(lane, &Sums::lost_dimensions));
+  if (history.lost_dimensions > 0) history.divergence = -HUGE_VAL;
+  history.mean_squares.resize(lanes_.dimension);
+  square_integrals_.read(lane, history.mean_squares);
   for (double& integral : history.mean_squares) integral /= history.span();
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::chaos

@@ -3,54 +3,44 @@
 #include <cstddef>
 
 #include "dynasweep/chaos/orbit_history.hpp"
-#include "dynasweep/dynamics/lane_integrator.hpp"
-#include "jump_watch.hpp"
+#include "dynasweep/dynamics/lanes.hpp"
 
-namespace dynasweep {
+namespace dynasweep::chaos {
 
-/// Keeps the running sums of every lane: the growth of the tangents, MEGNO, the divergence, and the range and
-/// mean square of each variable. They live in the lanes' first `notes()` notes.
+/// Keeps the running sums of every lane: MEGNO, the divergence, and the range and mean square of each
+/// variable.
 class OrbitMeter {
  public:
-  OrbitMeter(const System& system, std::size_t tangents);
+  explicit OrbitMeter(Lanes& lanes);
 
-  std::size_t notes() const { return jumps_.notes_end(); }
-
-  void begin(Lanes& lanes, std::size_t lane) const;
-  /// Makes the tangents orthonormal again. Doing it at every step costs little beside the step, and needs no
-  /// schedule that could tie a lane to its neighbours.
-  void renormalise(Lanes& lanes) const;
-  void after_step(Lanes& lanes);
+  void begin(std::size_t lane);
+  void after_step();
 
   /// Fills in the segment that ends now, and starts the next.
-  void close_segment(Lanes& lanes, std::size_t lane, Segment& segment) const;
+  void close_segment(std::size_t lane, Segment& segment);
   /// At the end of the transient.
-  void restart_averages(Lanes& lanes, std::size_t lane) const;
-  void read_averages(const Lanes& lanes, std::size_t lane, OrbitHistory& history) const;
+  void restart_averages(std::size_t lane);
+  void read_averages(std::size_t lane, OrbitHistory& history) const;
 
  private:
-  enum Note : std::size_t {
-    previous_growth,
-    growth_integral,
-    megno,
-    megno_integral,
-    divergence_integral,
-    scalar_notes
+  struct Sums {
+    /// Of the first tangent.
+    Pack previous_growth, growth_integral;
+    Pack megno, megno_integral;
+    /// Less the lanes' `jump_growth` at the end of the transient.
+    Pack divergence_integral;
+    Pack lost_dimensions;
   };
 
-  void add_divergence(Lanes& lanes);
+  void restart_ranges(std::size_t lane);
+  void add_divergence();
+  double current_divergence(std::size_t lane) const;
 
-  std::size_t dimension_;
-  std::size_t tangents_;
+  Lanes& lanes_;
   bool constant_divergence_;
-  // Where each list starts among the notes.
-  std::size_t growth_ = scalar_notes;
-  std::size_t square_integrals_ = growth_ + tangents_;
-  std::size_t lowest_ = square_integrals_ + dimension_;
-  std::size_t highest_ = lowest_ + dimension_;
-  JumpWatch jumps_{highest_ + dimension_};
-  Numbers first_tangents_;
+  LaneState<Sums> sums_;
+  LaneTable &square_integrals_, &lowest_, &highest_;
   LaneTable nodes_, node_times_, traces_;
 };
 
-}  // namespace dynasweep
+}  // namespace dynasweep::chaos

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "dynasweep/dynamics/lane_integrator.hpp"
 #include "orbit_meter.hpp"
 #include "return_watch.hpp"
 
 namespace dynasweep {
+namespace chaos {
 namespace {
 
 /// An orbit is anchored at the end of these segments, and watched until the next anchor or its end.
@@ -29,56 +31,55 @@ void merge_pairs(std::vector<Segment>& segments) {
 
 class RegimeObserver final : public OrbitObserver {
  public:
-  RegimeObserver(const System& system, const RegimeOptions& options,
+  RegimeObserver(Lanes& lanes, const RegimeOptions& options,
                  const std::function<void(std::size_t, const RegimeResult&)>& deliver)
-      : options_(options),
+      : lanes_(lanes),
+        options_(options),
         deliver_(deliver),
-        meter_(system, options.exponents),
-        watch_(system, meter_.notes(), same_state_distance(options.integration.tolerance)),
-        end_(system.dimension()) {}
+        meter_(lanes),
+        watch_(lanes, same_state_distance(options.integration.tolerance)),
+        end_(lanes.dimension) {}
 
-  std::size_t tangents() const override { return options_.exponents; }
-  std::size_t notes() const override { return watch_.notes_end(); }
-
-  double begin(Lanes& lanes, std::size_t lane) override {
-    meter_.begin(lanes, lane);
-    watch_.clear(lanes, lane);
-    Progress& orbit = orbits_[lanes.orbits[lane]];
+  double begin(std::size_t lane) override {
+    meter_.begin(lane);
+    watch_.clear(lane);
+    Progress& orbit = orbits_[lanes_.orbits[lane]];
     orbit.horizon = options_.integration.t_end;
     orbit.history.segments.reserve(1 + segment_count);
-    return options_.transient;
+    orbit.history.t_start = options_.integration.t_start;
+    return options_.integration.t_start + options_.transient;
   }
 
-  void adjust_tangents(Lanes& lanes) override { meter_.renormalise(lanes); }
-
-  void after_step(Lanes& lanes) override {
-    meter_.after_step(lanes);
-    watch_.after_step(lanes);
+  void after_step(DenseOutput& dense) override {
+    meter_.after_step();
+    watch_.after_step(dense);
   }
 
-  std::optional<double> at_stop(Lanes& lanes, std::size_t lane, Outcome outcome) override {
-    Progress& orbit = orbits_.at(lanes.orbits[lane]);
+  std::optional<double> at_stop(std::size_t lane, Ending ending) override {
+    Progress& orbit = orbits_.at(lanes_.orbits[lane]);
     OrbitHistory& history = orbit.history;
-    meter_.close_segment(lanes, lane, history.segments.emplace_back());
-    if (outcome != Outcome::reached_end)
-      return finish(lanes, lane, outcome, outcome == Outcome::escaped ? Regime::escaped : Regime::undecided);
-    if (history.segments.size() == 1) meter_.restart_averages(lanes, lane);
+    meter_.close_segment(lane, history.segments.emplace_back());
+    if (ending.outcome != Outcome::reached_end)
+      return finish(lane, ending, ending.outcome == Outcome::escaped ? Regime::escaped : Regime::undecided);
+    if (history.segments.size() == 1) meter_.restart_averages(lane);
     if (history.segments.size() > segment_count) {
-      history.returns.push_back(watch_.result(lanes, lane));
-      meter_.read_averages(lanes, lane, history);
-      const Regime regime = judge_regime(history, lanes.system.info().forced, options_.integration.tolerance);
-      if (regime != Regime::undecided || orbit.horizon >= options_.t_max)
-        return finish(lanes, lane, outcome, regime);
+      history.returns.push_back(watch_.result(lane));
+      meter_.read_averages(lane, history);
+      if (options_.integration.escape_radius >= no_escape_radius && is_running_away(history))
+        return finish(lane, {Outcome::escaped}, Regime::escaped);
+      const Regime regime =
+          judge_regime(history, lanes_.system.info().forced, options_.integration.tolerance);
+      if (regime != Regime::undecided || orbit.horizon >= options_.t_max) return finish(lane, ending, regime);
       orbit.horizon = next_horizon(history);
       merge_pairs(history.segments);
       history.returns.clear();
     }
     const std::size_t done = history.segments.size() - 1;
     if (std::find(anchor_marks.begin(), anchor_marks.end(), done) != anchor_marks.end()) {
-      if (done != anchor_marks.front()) history.returns.push_back(watch_.result(lanes, lane));
-      watch_.anchor(lanes, lane, history);
+      if (done != anchor_marks.front()) history.returns.push_back(watch_.result(lane));
+      watch_.anchor(lane, history);
     }
-    return std::lerp(lanes.time.get(lane), orbit.horizon, 1 / static_cast<double>(segment_count - done));
+    return std::lerp(lanes_.time.get(lane), orbit.horizon, 1 / static_cast<double>(segment_count - done));
   }
 
  private:
@@ -93,14 +94,15 @@ class RegimeObserver final : public OrbitObserver {
     return now + 2 * history.span() >= options_.t_max ? options_.t_max : now + history.span();
   }
 
-  std::nullopt_t finish(const Lanes& lanes, std::size_t lane, Outcome outcome, Regime regime) {
-    auto orbit = orbits_.extract(lanes.orbits[lane]);
-    meter_.read_averages(lanes, lane, orbit.mapped().history);
-    lanes.values.read(lane, end_);
-    deliver_(orbit.key(), {outcome, regime, orbit.mapped().history, end_});
+  std::nullopt_t finish(std::size_t lane, const Ending& ending, Regime regime) {
+    auto orbit = orbits_.extract(lanes_.orbits[lane]);
+    meter_.read_averages(lane, orbit.mapped().history);
+    lanes_.read_state(lane, end_);
+    deliver_(orbit.key(), {ending.outcome, regime, orbit.mapped().history, end_, ending.message});
     return std::nullopt;
   }
 
+  Lanes& lanes_;
   const RegimeOptions& options_;
   const std::function<void(std::size_t, const RegimeResult&)>& deliver_;
   OrbitMeter meter_;
@@ -111,11 +113,13 @@ class RegimeObserver final : public OrbitObserver {
 };
 
 }  // namespace
+}  // namespace chaos
 
 void map_regimes(const System& system, std::span<const Point> points, const RegimeOptions& options,
                  const std::function<void(std::size_t point, const RegimeResult& result)>& deliver) {
-  RegimeObserver observer(system, options, deliver);
-  integrate_orbits(system, points, options.integration, observer);
+  Lanes lanes(system, options.integration, points.size(), options.exponents);
+  chaos::RegimeObserver observer(lanes, options, deliver);
+  integrate_orbits(lanes, points, observer);
 }
 
 }  // namespace dynasweep

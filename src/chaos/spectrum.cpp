@@ -32,6 +32,9 @@ std::vector<Exponent> lyapunov_spectrum(const OrbitHistory& history) {
   std::vector<Exponent> spectrum(history.segments.back().growth.size());
   for (std::size_t tangent = 0; tangent < spectrum.size(); ++tangent)
     spectrum[tangent] = exponent_of(history, tangent);
+  // Sliding flattens the last tangents, which are then put back only to keep the numbers finite.
+  for (std::size_t k = history.mean_squares.size() - history.lost_dimensions; k < spectrum.size(); ++k)
+    spectrum[k] = {-HUGE_VAL, 0};
   std::sort(spectrum.begin(), spectrum.end(),
             [](const Exponent& a, const Exponent& b) { return a.value > b.value; });
   return spectrum;
@@ -44,7 +47,8 @@ double kaplan_yorke_dimension(std::span<const Exponent> spectrum, std::size_t di
     size += std::abs(exponent.value);
   }
   // A flow that keeps or gains volume fills its space, whichever of its exponents round to zero.
-  if (spectrum.size() == dimension && total >= -1e-4 * size) return static_cast<double>(dimension);
+  if (spectrum.size() == dimension && std::isfinite(total) && total >= -1e-4 * size)
+    return static_cast<double>(dimension);
   for (std::size_t i = 0; i < spectrum.size(); ++i) {
     const double value = std::abs(spectrum[i].value) <= spectrum[i].error ? 0 : spectrum[i].value;
     if (sum + value < 0) return static_cast<double>(i) + sum / -value;

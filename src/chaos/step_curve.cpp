@@ -1,49 +1,11 @@
-#include "dynasweep/chaos/step_curve.hpp"
+#include "step_curve.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <boost/math/tools/toms748_solve.hpp>
 
-namespace dynasweep {
-namespace {
-
-constexpr std::size_t degree = Bezier::highest_degree;
-using Row = std::array<double, degree + 1>;
-
-/// Chebyshev-Lobatto points, on which interpolation is well conditioned.
-const Row fractions = [] {
-  Row places;
-  for (std::size_t k = 0; k <= degree; ++k)
-    places[k] = (1 - std::cos(std::numbers::pi * static_cast<double>(k) / degree)) / 2;
-  return places;
-}();
-
-/// Row k holds the control points of the polynomial that is 1 at fraction k and 0 at the others.
-const std::array<Row, degree + 1> cardinal_controls = [] {
-  std::array<Row, degree + 1> rows{};
-  for (std::size_t k = 0; k <= degree; ++k) {
-    Row& row = rows[k];
-    row[0] = 1;
-    double order = 0;
-    for (std::size_t other = 0; other <= degree; ++other) {
-      if (other == k) continue;
-      // Multiplies by the line that is 0 at the other fraction, given by its values at 0 and 1.
-      const double at_start = -fractions[other] / (fractions[k] - fractions[other]);
-      const double at_end = (1 - fractions[other]) / (fractions[k] - fractions[other]);
-      ++order;
-      for (std::size_t i = degree; i > 0; --i) {
-        const double share = static_cast<double>(i) / order;
-        row[i] = (1 - share) * at_start * row[i] + share * at_end * row[i - 1];
-      }
-      row[0] *= at_start;
-    }
-  }
-  return rows;
-}();
-
-}  // namespace
+namespace dynasweep::chaos {
 
 Bezier::Bezier(std::span<const double> controls) : size_(controls.size()) {
   std::copy(controls.begin(), controls.end(), controls_.begin());
@@ -71,6 +33,11 @@ Bezier Bezier::operator-(double level) const {
   Bezier result = *this;
   for (double& control : result.controls_) control -= level;
   return result;
+}
+
+void Bezier::add(double weight, const Bezier& other) {
+  size_ = other.size_;
+  for (std::size_t i = 0; i < size_; ++i) controls_[i] += weight * other.controls_[i];
 }
 
 std::array<Bezier, 2> Bezier::halves() const {
@@ -106,53 +73,17 @@ void Bezier::find_roots(double from, double width, std::vector<Root>& roots) con
   }
 }
 
-StepCurve::StepCurve(const System& system)
-    : side_steps_(system),
-      states_(nodes * system.dimension()),
-      controls_(system.dimension()),
-      variables_(system.dimension()),
-      first_slopes_(system.dimension()),
-      last_slopes_(system.dimension()) {}
-
-void StepCurve::fit(const Lanes& lanes, std::size_t lane) {
-  const std::size_t dimension = variables_.size();
-  start_ = lanes.previous_time.get(lane);
-  length_ = lanes.taken.get(lane);
-  lanes.previous_values.read(lane, std::span(states_).first(dimension));
-  lanes.values.read(lane, std::span(states_).last(dimension));
-  lanes.previous_slopes.read(lane, first_slopes_);
-  lanes.slopes.read(lane, last_slopes_);
-  for (std::size_t k = 1; k < degree; ++k)
-    side_steps_.request(lanes, lane, fractions[k] * length_, &states_[k * dimension]);
-  side_steps_.flush();
-
-  for (std::size_t i = 0; i < dimension; ++i) {
-    // Changes from the start are interpolated, as they round less than the values.
-    Controls& controls = controls_[i];
-    controls.fill(0);
-    for (std::size_t k = 1; k <= degree; ++k) {
-      const double change = states_[k * dimension + i] - states_[i];
-      for (std::size_t j = 1; j < degree; ++j) controls[j] += change * cardinal_controls[k][j];
-    }
-    for (double& control : controls) control += states_[i];
-    controls.back() = states_[degree * dimension + i];
-    variables_[i] = Bezier(controls);
-  }
+Bezier StepCurve::change(std::size_t variable) const {
+  std::array<double, Bezier::highest_degree + 1> controls;
+  for (std::size_t k = 0; k <= dense_.degree(); ++k)
+    controls[k] = dense_.control(lane_ / pack_width, k)[variable][lane_ % pack_width];
+  return Bezier(std::span(controls).first(dense_.degree() + 1));
 }
 
-Bezier StepCurve::slope(std::size_t index) const {
-  Bezier result = variables_[index].derivative();
-  result.front() = length_ * first_slopes_[index];
-  result.back() = length_ * last_slopes_[index];
+Bezier StepCurve::above(std::size_t variable, double level) const {
+  Bezier result = change(variable) - (level - lanes_.previous_values.get(lane_, variable));
+  result.back() = lanes_.values.get(lane_, variable) - level;
   return result;
 }
 
-Bezier StepCurve::combination(std::span<const double> weights) const {
-  Controls sum{};
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    for (std::size_t j = 0; j < nodes; ++j) sum[j] += weights[i] * controls_[i][j];
-  }
-  return Bezier(sum);
-}
-
-}  // namespace dynasweep
+}  // namespace dynasweep::chaos

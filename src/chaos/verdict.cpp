@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dynasweep/dynamics/integration.hpp"
-
 namespace dynasweep {
 namespace {
 
@@ -31,6 +29,7 @@ class Judge {
   bool is_fixed_point() const {
     if (is_departing()) return false;
     const double size = magnitude(end);
+    constexpr double ordinary_size = 0.01;
     const double unit = std::min(1.0, magnitude(0) / ordinary_size);
     const double late = history_.extent(end, end);
     const double whole = history_.extent(0, end);
@@ -64,6 +63,20 @@ class Judge {
       return false;
     // Conservative chaos may stick near a torus for long; dissipative chaos that has stopped was a transient.
     return conservative() || (growth(three_quarters, end) > wobble && growth(end - 2, end) > 0);
+  }
+
+  /// Whether a variable has grown a millionfold since the transient, and in every segment of the second half.
+  bool is_running_away() const {
+    const auto reach = [&](std::size_t i, std::size_t mark) {
+      return std::max(-history_.lowest(i, mark, mark), history_.highest(i, mark, mark));
+    };
+    for (std::size_t i = 0; i < dimension(); ++i) {
+      bool grows = reach(i, end) > 1e6 * reach(i, 1) && reach(i, end) >= magnitude(0);
+      for (std::size_t mark = half; mark < end; ++mark)
+        grows = grows && reach(i, mark + 1) > 1.5 * reach(i, mark);
+      if (grows) return true;
+    }
+    return false;
   }
 
   bool is_quasiperiodic() const {
@@ -101,7 +114,8 @@ class Judge {
     double early = total_growth(0);
     for (std::size_t mark = 1; mark <= quarter; ++mark) early = std::max(early, total_growth(mark));
     const double late = std::max({total_growth(end - 2), total_growth(end - 1), total_growth(end)});
-    const double linear = std::log(history_.segments[end].t_stop / history_.segments[quarter].t_stop);
+    const double linear = std::log((history_.segments[end].t_stop - history_.t_start) /
+                                   (history_.segments[quarter].t_stop - history_.t_start));
     return late - early < linear + 0.8 && total_growth(end) - shear_allowance() < 5;
   }
 
@@ -181,6 +195,8 @@ const Words& regime_names() {
 }
 
 double same_state_distance(double tolerance) { return std::clamp(1e3 * tolerance, 1e-7, 1e-3); }
+
+bool is_running_away(const OrbitHistory& history) { return Judge(history, false, 0).is_running_away(); }
 
 Regime judge_regime(const OrbitHistory& history, bool forced, double tolerance) {
   const Judge judge(history, forced, tolerance);

@@ -41,11 +41,12 @@ void print_system(const SystemInfo& system) {
     parameters.push_back({parameter.name, format_number(parameter.fallback)});
   print_rows("Parameters", parameters);
   const Horizons& t_end = system.horizons;
-  print_rows("Defaults", {{"variables", fmt::format("[{}]", fmt::join(system.variables, ", "))},
-                          {"initial", fmt::format("[{}]", fmt::join(system.initial, ", "))},
-                          {"t_end", fmt::format("{} (orbit, ffnn, legendre), {} (regime), {} (lenn)",
-                                                t_end.series, t_end.regime, t_end.solution)},
-                          {"escape_radius", format_number(system.escape_radius)}});
+  print_rows("Defaults",
+             {{"variables", fmt::format("[{}]", fmt::join(system.variables, ", "))},
+              {"initial", fmt::format("[{}]", fmt::join(system.initial, ", "))},
+              {"t_end", fmt::format("{} (orbit, ffnn, legendre), {} (regime), {} (lenn)", t_end.series,
+                                    t_end.regime, t_end.solution)},
+              {"escape_radius", system.escape_radius ? format_number(*system.escape_radius) : "auto"}});
 }
 
 std::string with_choices(const std::string& help, const Words& choices) {

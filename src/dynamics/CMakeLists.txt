@@ -1,3 +1,22 @@
+# These run once for a study or an orbit, so optimising them fully would lengthen the build and gain nothing.
+set(light_sources control/diagnosis.cpp systems.cpp)
+set_source_files_properties(${light_sources} PROPERTIES COMPILE_OPTIONS -O1)
+
 dynasweep_module(dynamics
-  SOURCES lane_integrator.cpp lane_stepper.cpp reference.cpp sampling.cpp side_steps.cpp system.cpp systems.cpp
-  USES core)
+  SOURCES
+    ${light_sources}
+    control/error_control.cpp
+    control/lookout.cpp
+    control/method_choice.cpp
+    control/switchboard.cpp
+    control/tangent_frame.cpp
+    dense_output.cpp
+    lane_integrator.cpp
+    lanes.cpp
+    reference.cpp
+    sampling.cpp
+    steppers/rosenbrock.cpp
+    steppers/runge_kutta.cpp
+    steppers/sparse_lu.cpp
+  USES equations)
+target_include_directories(dynasweep_dynamics PRIVATE .)

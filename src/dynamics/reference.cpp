@@ -99,8 +99,7 @@ ReferenceOrbit reference_orbit(const System& system, const Point& point, std::sp
       options.stop->throw_if_requested();
       if (++attempts > options.max_steps) return end_with(Outcome::step_limit);
       // Equal steps to the target leave no sliver at its end.
-      const double steps_left =
-          std::ceil((target - time) / std::min(step, longest_step(system.info(), options)));
+      const double steps_left = std::ceil((target - time) / step);
       const double next = steps_left <= 1 ? target : time + (target - time) / steps_left;
       const double error = stepper.attempt(time, next);
       step = (next - time) * step_factor(error);

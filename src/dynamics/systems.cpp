@@ -1,8 +1,8 @@
 #include "dynasweep/dynamics/systems.hpp"
 
 #include "dynasweep/dynamics/compiled_system.hpp"
-#include "dynasweep/dynamics/systems/classics.hpp"
-#include "dynasweep/dynamics/systems/dynamo.hpp"
+#include "systems/classics.hpp"
+#include "systems/dynamo.hpp"
 
 namespace dynasweep {
 

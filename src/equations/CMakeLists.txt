@@ -1,19 +1,31 @@
 # These run once for a study, so optimising them fully would lengthen the build and gain nothing.
-set(light_sources compiler.cpp model.cpp parser.cpp spelling.cpp)
+set(light_sources
+  code/compiler.cpp
+  flow.cpp
+  graph/linear_form.cpp
+  graph/singularities.cpp
+  graph/structure.cpp
+  graph/switches.cpp
+  model.cpp
+  symbol.cpp
+  system.cpp
+  text/parser.cpp
+  text/spelling.cpp
+  text/typed_system.cpp)
 set_source_files_properties(${light_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 dynasweep_module(equations
   SOURCES
     ${light_sources}
-    derivatives.cpp
-    expansion.cpp
-    graph.cpp
-    interpreter.cpp
-    native_code.cpp
-    typed_system.cpp
-  USES
-    dynamics
-  PRIVATE Boost::headers)
+    code/expansion.cpp
+    code/interpreter.cpp
+    code/native_code.cpp
+    field.cpp
+    graph/derivatives.cpp
+    graph/graph.cpp
+  USES core
+  PRIVATE Boost::headers Threads::Threads)
+target_include_directories(dynasweep_equations PRIVATE .)
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   find_path(XBYAK_INCLUDE_DIR xbyak/xbyak.h)

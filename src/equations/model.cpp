@@ -2,244 +2,112 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
-#include <numbers>
+#include <cmath>
+#include <deque>
 
 #include <fmt/format.h>
 
-#include "dynasweep/core/text.hpp"
-#include "dynasweep/equations/expression.hpp"
-#include "limits.hpp"
-#include "syntax.hpp"
+#include "text/syntax.hpp"
 
-namespace dynasweep {
-namespace equations {
+namespace dynasweep::equations {
 namespace {
 
-std::size_t offset_of(const Token& token, const Formula& formula) {
-  return static_cast<std::size_t>(token.name.data() - formula.text.data());
-}
-
-/// The names that formulas can use.
-class Scope {
+class Speller {
  public:
-  explicit Scope(Graph& graph) : graph_(graph) { values_["pi"] = graph.number(std::numbers::pi); }
+  explicit Speller(const Model& model) : model_(model) {}
 
-  void define(const std::string& name, NodeId value) { values_[name] = value; }
-
-  NodeId build(const Formula& formula, const Postfix& tokens) {
-    NodeIds stack;
-    for (const Token& token : tokens) {
-      const std::size_t count = operand_count(token.op);
-      const NodeId id = token.op == Op::number ? graph_.number(token.number)
-                        : token.op == Op::variable
-                            ? look_up(token, formula)
-                            : graph_.verbatim(token.op, stack[stack.size() - count], stack.back());
-      stack.resize(stack.size() - count);
-      stack.push_back(id);
-    }
-    return stack.back();
+  void add(NodeId id, std::size_t depth) {
+    const GraphNode node = model_.graph[id];
+    if (node.op == Op::number) return tokens_.push_back({.number = node.number});
+    if (node.op == Op::time) return add_name("t");
+    if (node.op == Op::variable) return add_name(model_.info.variables[node.a]);
+    if (node.op == Op::parameter)
+      return add_name(model_.hoist ? fmt::format("constants[{}]", node.a)
+                                   : model_.info.parameters[node.a].name);
+    if (depth == 0) return add_name("...");
+    add_operand(node.a, depth - 1);
+    if (operand_count(node.op) == 2) add_operand(node.b, depth - 1);
+    tokens_.push_back({.op = node.op});
   }
 
-  /// A name to suggest although it has no value yet.
-  void announce(const std::string& name) { announced_.push_back(name); }
+  const Postfix& tokens() const { return tokens_; }
 
  private:
-  NodeId look_up(const Token& token, const Formula& formula) const {
-    const auto found = values_.find(token.name);
-    if (found != values_.end()) return found->second;
-    const std::string_view name = token.name.substr(0, limit::name_length);
-    const bool is_function = std::any_of(functions().begin(), functions().end(),
-                                         [&](const Function& function) { return function.name == name; });
-    const std::string advice = is_function   ? fmt::format("; a function needs brackets, as in {}(x)", name)
-                               : name == "e" ? "; write exp(x) for e^x"
-                               : announced_.empty() ? ""
-                                                    : suggestion(name, announced_);
-    throw FormulaError(formula.name, offset_of(token, formula),
-                       fmt::format("unknown name '{}'{}", name, advice));
+  void add_name(std::string name) {
+    tokens_.push_back({.op = Op::variable, .name = names_.emplace_back(std::move(name))});
   }
 
-  Graph& graph_;
-  std::map<std::string, NodeId, std::less<>> values_;
-  Words announced_;
+  void add_operand(NodeId id, std::size_t depth) {
+    const auto term = std::ranges::find(model_.terms, id, &Model::Term::node);
+    if (term == model_.terms.end() || operand_count(model_.graph[id].op) == 0) return add(id, depth);
+    add_name(term->name);
+  }
+
+  const Model& model_;
+  Postfix tokens_;
+  /// The tokens look into these.
+  std::deque<std::string> names_;
 };
 
-void check_count(std::size_t count, std::size_t most, const char* noun) {
-  if (count > most)
-    throw FormulaError("", std::nullopt, fmt::format("more than the limit of {} {}", most, noun));
-}
-
-void check_names(const SystemText& text, Scope& scope) {
-  check_count(text.equations.size(), limit::variables, "variables");
-  check_count(text.parameters.size(), limit::parameters, "parameters");
-  std::map<std::string, const char*> roles{{"t", "the time"}, {"pi", "the constant"}};
-  const auto claim = [&](const std::string& name, const char* role) {
-    if (!is_name(name) || name.size() > limit::name_length) {
-      throw FormulaError(
-          name, std::nullopt,
-          fmt::format("'{}' cannot name {}: use a letter and then letters, digits or '_', within the "
-                      "limit of {} characters",
-                      name.substr(0, limit::name_length), role, limit::name_length));
-    }
-    const auto [holder, is_new] = roles.try_emplace(name, role);
-    if (!is_new) {
-      throw FormulaError(name, std::nullopt,
-                         fmt::format("'{}' cannot name {}: it is {}", name, role, holder->second));
-    }
-  };
-  for (const Parameter& parameter : text.parameters) claim(parameter.name, "a parameter");
-  for (const Formula& term : text.terms) claim(term.name, "a 'let' term");
-  for (const Formula& equation : text.equations) claim(equation.name, "a variable");
-  for (const auto& [name, role] : roles) scope.announce(name);
-}
-
-std::vector<Postfix> parse_all(const std::vector<Formula>& formulas, std::size_t& tokens) {
-  std::vector<Postfix> parsed;
-  for (const Formula& formula : formulas) {
-    tokens += parsed.emplace_back(parse(formula)).size();
-    check_count(tokens, limit::tokens, "numbers, names and operators in the equations");
-  }
-  return parsed;
-}
-
-/// Puts each term after those that it uses.
-class TermOrder {
- public:
-  TermOrder(const std::vector<Formula>& terms, const std::vector<Postfix>& parsed)
-      : terms_(terms), parsed_(parsed), states_(terms.size(), State::unseen) {
-    for (std::size_t i = 0; i < terms.size(); ++i) indices_[terms[i].name] = i;
-    for (std::size_t i = 0; i < terms.size(); ++i) visit(i);
-  }
-
-  const std::vector<std::size_t>& order() const { return order_; }
-
- private:
-  enum class State { unseen, open, done };
-  struct Visit {
-    std::size_t term;
-    std::size_t next_token = 0;
-  };
-
-  // Chains of terms can be too long to recurse along.
-  void visit(std::size_t start) {
-    if (states_[start] == State::done) return;
-    std::vector<Visit> path{{start}};
-    while (!path.empty()) {
-      const std::size_t term = path.back().term;
-      states_[term] = State::open;
-      if (path.back().next_token == parsed_[term].size()) {
-        states_[term] = State::done;
-        order_.push_back(term);
-        path.pop_back();
-        continue;
-      }
-      const Token& token = parsed_[term][path.back().next_token++];
-      const auto used = indices_.find(token.name);
-      if (used == indices_.end() || states_[used->second] == State::done) continue;
-      if (states_[used->second] == State::open) refuse_cycle(path, used->second, token);
-      path.push_back({used->second});
-    }
-  }
-
-  [[noreturn]] void refuse_cycle(const std::vector<Visit>& path, std::size_t first,
-                                 const Token& token) const {
-    constexpr std::size_t longest_message = 200;
-    std::string cycle;
-    auto step =
-        std::find_if(path.begin(), path.end(), [&](const Visit& visit) { return visit.term == first; });
-    for (; step != path.end() && cycle.size() < longest_message; ++step)
-      cycle += terms_[step->term].name + " -> ";
-    if (step != path.end()) cycle += "... -> ";
-    const Formula& last = terms_[path.back().term];
-    throw FormulaError(last.name, offset_of(token, last),
-                       "the 'let' terms form a cycle: " + cycle + terms_[first].name);
-  }
-
-  const std::vector<Formula>& terms_;
-  const std::vector<Postfix>& parsed_;
-  std::vector<State> states_;
-  std::map<std::string_view, std::size_t> indices_;
-  std::vector<std::size_t> order_;
-};
-
-/// For each node, whether the slopes use it and it depends on an input of that kind.
-std::vector<bool> depending_on(Op input, const Model& model) {
-  const std::vector<std::uint32_t> uses = model.graph.count_uses(model.slopes);
-  std::vector<bool> depends(model.graph.size());
-  for (NodeId id = 0; id < uses.size(); ++id) {
-    const GraphNode node = model.graph[id];
-    const std::size_t operands = operand_count(node.op);
-    depends[id] = uses[id] > 0 && (node.op == input || (operands > 0 && depends[node.a]) ||
-                                   (operands > 1 && depends[node.b]));
-  }
-  return depends;
-}
-
-/// Tells the integrators what to beware of.
-void note_hazards(Model& model) {
-  // A force made of these varies everywhere, so the step control sees it coming.
-  constexpr std::array gentle{Op::time, Op::negate, Op::add, Op::subtract, Op::multiply, Op::sin, Op::cos};
-  constexpr std::array jumping{Op::sign, Op::heaviside, Op::floor, Op::atan2};
-  const std::vector<bool> on_time = depending_on(Op::time, model),
-                          on_state = depending_on(Op::variable, model);
-  for (NodeId id = 0; id < model.graph.size(); ++id) {
-    const GraphNode node = model.graph[id];
-    const bool is_gentle =
-        std::ranges::count(gentle, node.op) > 0 || (node.op == Op::divide && !on_time[node.b]);
-    if (on_time[id]) model.info.forced = true;
-    if (on_time[id] && !is_gentle) model.info.pulsed = true;
-    if (on_state[id] && std::ranges::count(jumping, node.op) > 0) model.info.jumps = true;
-  }
-  model.info.time_scale_known = false;
+bool has_singularities(const GraphNode& node, const Graph& graph) {
+  constexpr std::array singular{Op::divide, Op::sqrt, Op::log,  Op::log2,  Op::log10,
+                                Op::tan,    Op::asin, Op::acos, Op::acosh, Op::atanh};
+  if (node.op != Op::power) return std::ranges::count(singular, node.op) > 0;
+  const GraphNode exponent = graph[node.b];
+  return exponent.op != Op::number || exponent.number != std::floor(exponent.number);
 }
 
 }  // namespace
 
-Model read_model(SystemText text) {
-  const auto by_name = [](const auto& a, const auto& b) { return a.name < b.name; };
-  std::sort(text.parameters.begin(), text.parameters.end(), by_name);
-  std::sort(text.terms.begin(), text.terms.end(), by_name);
-
-  Model model{.info = {.name = text.name, .summary = "typed into the study", .parameters = text.parameters}};
-  Scope scope(model.graph);
-  check_names(text, scope);
-  const NodeId time = model.graph.input(Op::time);
-  scope.define("t", time);
-  for (std::size_t i = 0; i < text.parameters.size(); ++i) {
-    scope.define(text.parameters[i].name, model.graph.input(Op::parameter, i));
-  }
-  for (std::size_t i = 0; i < text.equations.size(); ++i) {
-    scope.define(text.equations[i].name, model.graph.input(Op::variable, i));
-    model.info.variables.push_back(text.equations[i].name);
-  }
-
-  std::size_t tokens = 0;
-  const std::vector<Postfix> terms = parse_all(text.terms, tokens);
-  const std::vector<Postfix> equations = parse_all(text.equations, tokens);
-  const TermOrder sorted(text.terms, terms);
-  std::string& lines = model.info.equations;
-  for (const std::size_t i : sorted.order()) {
-    scope.define(text.terms[i].name, scope.build(text.terms[i], terms[i]));
-    lines += fmt::format("{} = {}\n", text.terms[i].name, spell(terms[i]));
-  }
-  for (std::size_t i = 0; i < equations.size(); ++i) {
-    model.slopes.push_back(scope.build(text.equations[i], equations[i]));
-    lines += fmt::format("{}' = {}\n", text.equations[i].name, spell(equations[i]));
-  }
-  note_hazards(model);
-  return model;
+std::string spell(const Model& model, NodeId id, std::size_t depth) {
+  Speller speller(model);
+  speller.add(id, depth);
+  return spell(speller.tokens());
 }
 
-}  // namespace equations
+std::string singular_term(const Model& model, std::size_t variable, std::span<const double> parameters,
+                          std::span<const double> from, std::span<const double> move) {
+  constexpr std::size_t shown_depth = 4;
+  // The move is that of the last step, which has shrunk far below the distance to the singularity.
+  constexpr double farthest_move = 1e12;
+  const std::vector<std::uint32_t> uses =
+      model.graph.count_uses(std::span(model.slopes).subspan(variable, 1));
+  NodeIds nodes;
+  for (NodeId id = 0; id < uses.size(); ++id) {
+    if (uses[id] > 0) nodes.push_back(id);
+  }
+  const ScalarProgram program(model.graph, nodes);
+  const Numbers constants = model.graph_parameters(parameters);
+  const auto values_at = [&](double distance) {
+    Numbers place(from.begin(), from.end()), values(nodes.size());
+    for (std::size_t i = 0; distance > 0 && i < place.size(); ++i) place[i] += distance * move[i];
+    program.evaluate<double>(constants, place.back(), place, values);
+    return values;
+  };
 
-double evaluate_constant(std::string_view text) {
-  using namespace equations;
-  const Formula formula{.text = std::string(text)};
-  Graph graph;
-  const NodeId root = Scope(graph).build(formula, parse(formula));
-  double value = 0;
-  ScalarProgram(graph, {&root, 1}).evaluate<double>({}, 0, {}, {&value, 1});
-  return value;
+  const Numbers here = values_at(0);
+  if (!std::isfinite(here.back())) {
+    // Follows the fault down, past the overflows that a sigmoid absorbs, to where it arises.
+    const auto is_faulty = [&](NodeId id) {
+      return !std::isfinite(
+          here[static_cast<std::size_t>(std::ranges::lower_bound(nodes, id) - nodes.begin())]);
+    };
+    NodeId id = nodes.back();
+    for (GraphNode node = model.graph[id];
+         operand_count(node.op) > 0 && (is_faulty(node.a) || is_faulty(node.b)); node = model.graph[id]) {
+      id = is_faulty(node.a) ? node.a : node.b;
+    }
+    return spell(model, id, shown_depth);
+  }
+  for (double distance = 1; distance <= farthest_move; distance *= 2) {
+    const Numbers there = values_at(distance);
+    for (std::size_t k = 0; k < nodes.size(); ++k) {
+      const bool is_steady = std::abs(there[k] - here[k]) <= 0.5 * std::abs(here[k]);
+      if (!is_steady && has_singularities(model.graph[nodes[k]], model.graph))
+        return spell(model, nodes[k], shown_depth);
+    }
+  }
+  return "";
 }
 
-}  // namespace dynasweep
+}  // namespace dynasweep::equations

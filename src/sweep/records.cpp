@@ -44,6 +44,11 @@ void Records::store(std::size_t row, std::string_view array, std::vector<double>
   array_values_[row * arrays_.size() + index] = std::move(values);
 }
 
+void Records::finish(std::size_t row, Status status, std::string message) {
+  if (!message.empty()) messages_[row] = std::move(message);
+  finish(row, status);
+}
+
 void Records::fail(std::size_t row, std::string message) {
   for (std::size_t index = 0; index < columns_.size(); ++index) set(row, index, missing);
   for (std::size_t index = 0; index < arrays_.size(); ++index)

@@ -3,9 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include "chaos/step_curve.hpp"
 #include "dynasweep/chaos/regime.hpp"
 #include "dynasweep/chaos/spectrum.hpp"
-#include "dynasweep/chaos/step_curve.hpp"
 #include "dynasweep/chaos/trace.hpp"
 #include "dynasweep/dynamics/systems.hpp"
 #include "support/small_systems.hpp"
@@ -54,7 +54,7 @@ std::string regime_of(const System& system, double k, const Numbers& start, doub
 
 TEST(Bezier, FindsRootsThatLieCloseTogether) {
   // (s - 0.5)^2 - 1e-10
-  const auto roots = (Bezier(std::array{0.25, -0.25, 0.25}) - 1e-10).roots();
+  const auto roots = (chaos::Bezier(std::array{0.25, -0.25, 0.25}) - 1e-10).roots();
   ASSERT_EQ(roots.size(), 2);
   EXPECT_NEAR(roots[0].place, 0.5 - 1e-5, 1e-11);
   EXPECT_NEAR(roots[1].place, 0.5 + 1e-5, 1e-11);
@@ -137,7 +137,7 @@ TEST(Spectrum, CountsTheWholeTimeOfASlowGrowth) {
   const Judged result = judged(*growth, {1e-4}, {1}, {.integration = {.t_end = 10.5}});
   EXPECT_NEAR(result.spectrum[0].value, 1e-4, 1e-13);
   EXPECT_EQ(result.regime, "undecided");
-  EXPECT_EQ(regime_of(*growth, 0.1, {1e-15}, 400), "undecided");
+  EXPECT_EQ(regime_of(*growth, 0.1, {1e-15}, 400), "escaped");
 }
 
 TEST(Spectrum, RangeAndMeanSquareOfACosine) {
@@ -187,8 +187,7 @@ TEST(Verdict, OfWindingAngles) {
   });
   EXPECT_EQ(regime_of(*phases, 1, {0, 1}, 1000), "periodic");
   EXPECT_EQ(regime_of(*phases, 0.1, {0, 1}, 1000), "quasiperiodic");
-  // Nothing says that this is an angle.
-  EXPECT_EQ(regime_of(*phases, 0, {0, 1}, 1000), "undecided");
+  EXPECT_EQ(regime_of(*phases, 0, {0, 1}, 1000), "quasiperiodic");
 }
 
 TEST(Verdict, LingeringAtASaddleIsNoRest) {
@@ -204,7 +203,7 @@ TEST(Verdict, LingeringAtASaddleIsNoRest) {
 }
 
 TEST(Verdict, AResonanceIsNoTorus) {
-  const auto driven = system_of<2, true>([](auto s, auto k, auto t) {
+  const auto driven = system_of<2>([](auto s, auto k, auto t) {
     return std::array{s[1], math::cos(k * t) - s[0]};
   });
   EXPECT_EQ(regime_of(*driven, 1, {1, 0}, 1000), "undecided");
@@ -212,7 +211,7 @@ TEST(Verdict, AResonanceIsNoTorus) {
 }
 
 TEST(Verdict, OfForcedSystems) {
-  const auto driven = system_of<1, true>([](auto x, auto k, auto t) {
+  const auto driven = system_of<1>([](auto x, auto k, auto t) {
     return std::array{math::sin(t) + k * math::sin(std::sqrt(2.0) * t) - x[0]};
   });
   EXPECT_EQ(regime_of(*driven, 0, {0}, 100), "periodic");
@@ -220,7 +219,7 @@ TEST(Verdict, OfForcedSystems) {
   EXPECT_NEAR(judged(*driven, {0}, {0}, {.integration = {.t_end = 100}}).spectrum[0].value, -1, 1e-8);
 
   // A van der Pol oscillator that its force is too weak to entrain.
-  const auto van_der_pol = system_of<2, true>([](auto s, auto k, auto t) {
+  const auto van_der_pol = system_of<2>([](auto s, auto k, auto t) {
     return std::array{s[1], (1 - s[0] * s[0]) * s[1] - s[0] + k * math::cos(1.7 * t)};
   });
   EXPECT_EQ(regime_of(*van_der_pol, 0.5, {1, 0}, 1000), "quasiperiodic");

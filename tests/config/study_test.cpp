@@ -207,7 +207,7 @@ TEST_F(StudyFile, RefusesWithLineAndCause) {
       {"kind: orbit\n  section:\n    value: 1", "study.yaml:5: ", "needs a 'variable'"},
       {"{kind: orbit, section: {variable: y}}", line_3, "unknown value 'y'"},
       {"{kind: orbit, tend: 1}", line_3, "did you mean 't_end'?"},
-      {"{kind: orbit, t_end: 0}", line_3, "above 0"},
+      {"{kind: orbit, t_end: 0}", line_3, "must differ from t_start"},
       {"{kind: orbit, repeats: 2}", line_3, "takes no 'repeats'"},
       {"{kind: orbit, keep: [serie]}", line_3, "did you mean 'series'?"},
       {"{kind: orbit, name: regime}", line_3, "another kind"},
@@ -270,10 +270,11 @@ TEST_F(StudyFile, TheTypedDynamoHasTheReferenceSlopes) {
     // In alphabetical order.
     const Numbers parameters{
         row.number("Pm"), row.number("Pr"), row.number("Q"), row.number("R"), 0.01, 0.01, 0.001, 0.001};
-    const std::vector<Pack> constants = shared_constants(*system, parameters);
+    const std::vector<Pack> constants = system->as_written().shared_constants(parameters);
     std::vector<Pack> state, slopes(variables.size());
     for (const std::string& x : variables) state.push_back(broadcast(row.number(x + "_0")));
-    system->evaluate({.values = state.data(), .constants = constants.data()}, slopes.data());
+    system->as_written().field().evaluate({.values = state.data(), .constants = constants.data()},
+                                          slopes.data());
     for (std::size_t i = 0; i < variables.size(); ++i)
       EXPECT_NEAR(slopes[i][0], row.number("d" + variables[i]), 1e-13);
     ++compared;

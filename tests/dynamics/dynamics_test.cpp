@@ -15,17 +15,20 @@ using test::system_of;
 /// The slopes of the state and of unit tangents along the first `tangents` variables, in one lane.
 Numbers slopes_at(const System& system, const Numbers& parameters, const Numbers& state, std::size_t tangents,
                   double* divergence = nullptr) {
-  Lanes lanes(system, 1, tangents, 0);
-  lanes.constants.all() = shared_constants(system, parameters);
-  lanes.time.set(1, 0, 0.3);
-  lanes.values.write(1, state);
-  for (std::size_t k = 0; k < tangents; ++k) lanes.values.set(1, (1 + k) * state.size() + k, 1);
-  system.evaluate(lanes.input(), lanes.slopes[0]);
+  const equations::Flow& flow = system.as_written();
+  const std::vector<Pack> constants = flow.shared_constants(parameters);
+  LaneTable values(1, (1 + tangents) * state.size()), results = values;
+  values.write(1, state);
+  for (std::size_t k = 0; k < tangents; ++k) values.set(1, (1 + k) * state.size() + k, 1);
+  const Pack time = broadcast(0.3);
+  const LaneInput input{
+      .tangents = tangents, .values = values[0], .constants = constants.data(), .time = &time};
+  flow.field().evaluate(input, results[0]);
   Pack trace{};
-  system.divergence(lanes.input(), &trace);
+  flow.field().divergence(input, &trace);
   if (divergence != nullptr) *divergence = trace[1];
-  Numbers slopes(lanes.slopes.width());
-  lanes.slopes.read(1, slopes);
+  Numbers slopes(results.width());
+  results.read(1, slopes);
   return slopes;
 }
 
@@ -99,39 +102,81 @@ TEST_P(EverySystem, DivergenceIsTheTraceOfTheJacobian) {
 
 INSTANTIATE_TEST_SUITE_P(Builtin, EverySystem, testing::ValuesIn(builtin_systems()));
 
-TEST(Dual, DifferentiatesEachFunction) {
-  const auto formula = [](const auto& x) {
+TEST(CompiledSystem, RecordsEachFunctionWithItsDerivative) {
+  static constexpr auto formula = [](const auto& x) {
     using namespace math;
     return sin(x) * exp(x) / sqrt(x) + log(x) * cos(x) - tanh(x) / 3 + 2 / abs(-x);
   };
-  const Dual<1> result = formula(Dual<1>{broadcast(0.7), {broadcast(1)}});
-  EXPECT_NEAR(result.value[0], formula(0.7), 1e-14);
-  EXPECT_NEAR(result.slopes[0][0], (formula(0.7L + 1e-6L) - formula(0.7L - 1e-6L)) / 2e-6L, 1e-9);
+  const auto system = system_of<1>([](auto x, auto, auto) { return std::array{formula(x[0])}; });
+  const Numbers slopes = slopes_at(*system, {0}, {0.7}, 1);
+  EXPECT_NEAR(slopes[0], formula(0.7), 1e-14);
+  EXPECT_NEAR(slopes[1], (formula(0.7L + 1e-6L) - formula(0.7L - 1e-6L)) / 2e-6L, 1e-9);
 }
 
-TEST(LaneStepper, ConvergesAtOrderEight) {
-  // x' = x cos t has the solution exp(sin t).
-  const auto system = system_of<1>([](auto x, auto, auto t) { return std::array{x[0] * math::cos(t)}; });
-  const auto error_with = [&](int steps) {
-    Lanes lanes(*system, 1, 0, 0);
-    LaneStepper stepper(*system);
-    LaneTable result = lanes.values;
-    const Pack step = broadcast(8.0 / steps);
-    *lanes.values[0] = broadcast(1);
-    double worst = 0;
-    for (int i = 0; i < steps; ++i) {
-      LaneInput input = lanes.input();
-      system->evaluate(input, lanes.slopes[0]);
-      input.scale = &step;
-      stepper.step(input, lanes.values, lanes.slopes, result);
-      *lanes.values[0] = *result[0];
-      *lanes.time[0] += step;
-      worst = std::max(worst, std::abs(result.get(0) - std::exp(std::sin(lanes.time.get(0)))));
+TEST(CompiledSystem, WritesItsOwnTextAndKnowsThatItIsForced) {
+  const auto system = system_of<1>([](auto x, auto k, auto t) {
+    const auto gap = x[0] - k;
+    return std::array{math::sin(t) - gap * gap};
+  });
+  EXPECT_EQ(system->info().equations, "term1 = x - k\nx' = sin(t) - term1*term1\n");
+  EXPECT_TRUE(system->info().forced);
+}
+
+struct Hoisting {
+  static constexpr std::size_t dimension = 1, parameter_count = 1;
+  static SystemInfo info() { return {.name = "hoisting", .variables = {"x"}, .parameters = {{"k"}}}; }
+  static std::array<double, 2> hoist(const std::array<double, 1>& k) {
+    return {std::tgamma(k[0]), k[0] > 0 ? 1.0 : -1.0};
+  }
+  template <class T, class K>
+  static std::array<T, 1> rhs(const std::array<T, 1>& x, const std::array<K, 2>& constants, K /*time*/) {
+    return {constants[0] - constants[1] * x[0]};
+  }
+};
+
+TEST(CompiledSystem, MayComputeItsConstantsInPlainNumbers) {
+  EXPECT_NEAR(orbit_of(*make_system<Hoisting>(), 5, {0}, {.t_end = 50}).series.states[0], 24, 1e-9);
+}
+
+/// The steps that an orbit takes, and its largest errors at their ends and between them.
+class StepCounter final : public OrbitObserver {
+ public:
+  explicit StepCounter(Lanes& lanes) : lanes_(lanes) {}
+
+  double begin(std::size_t /*lane*/) override { return lanes_.options.t_end; }
+  void after_step(DenseOutput& dense) override {
+    if (lanes_.taken.get(0) == 0) return;
+    ++steps;
+    const double start = lanes_.previous_time.get(0);
+    for (const double fraction : {0.2, 0.5, 0.7, 1.0}) {
+      Pack value;
+      dense.values_at(0, broadcast(fraction), &value, 1);
+      // x' = x cos t has the solution exp(sin t).
+      const double growth = std::exp(std::sin(start + fraction * lanes_.taken.get(0)) - std::sin(start));
+      local_error = std::max(local_error, std::abs(value[0] / (growth * lanes_.previous_values.get(0)) - 1));
     }
-    return worst;
+  }
+  std::optional<double> at_stop(std::size_t /*lane*/, Ending /*ending*/) override { return std::nullopt; }
+
+  double steps = 0, local_error = 0;
+
+ private:
+  Lanes& lanes_;
+};
+
+TEST(Steppers, HaveTheirOrderAndADenseOutputWithinTheTolerance) {
+  const auto system = system_of<1>([](auto x, auto, auto t) { return std::array{x[0] * math::cos(t)}; });
+  const auto steps_with = [&](Method method, double tolerance) {
+    Lanes lanes(*system, {.t_end = 200, .tolerance = tolerance, .method = method}, 1, 0);
+    StepCounter counter(lanes);
+    const Numbers one{1};
+    const Point point{one, one};
+    integrate_orbits(lanes, {&point, 1}, counter);
+    EXPECT_LT(counter.local_error, 30 * tolerance);
+    return counter.steps;
   };
-  EXPECT_NEAR(std::log2(error_with(12) / error_with(24)), 8.3, 0.8);
-  EXPECT_LT(error_with(128), 2e-14);
+  for (const auto& [method, order] : {std::pair(Method::runge_kutta, 8), std::pair(Method::implicit, 5)})
+    EXPECT_NEAR(5 / std::log10(steps_with(method, 1e-13) / steps_with(method, 1e-8)), order, 0.7);
 }
 
 TEST(LaneIntegrator, FollowsASlopeThatDependsOnTimeAlone) {
@@ -146,11 +191,11 @@ TEST(LaneIntegrator, FollowsASlopeThatDependsOnTimeAlone) {
 
 TEST(LaneIntegrator, LocatesAnEscape) {
   const auto blow_up = system_of<1>([](auto x, auto, auto) { return std::array{x[0] * x[0]}; });
-  const SampledOrbit orbit = orbit_of(*blow_up, 0, {1}, {.t_end = 2}, 5);
+  const SampledOrbit orbit = orbit_of(*blow_up, 0, {1}, {.t_end = 2, .escape_radius = 1e6}, 5);
   EXPECT_EQ(orbit.outcome, Outcome::escaped);
   EXPECT_NEAR(orbit.t_reached, 1 - 1e-6, 1e-9);
   EXPECT_EQ(orbit.series.size(), 2);
-  EXPECT_EQ(orbit_of(*blow_up, 0, {2e6}, {.t_end = 2}).t_reached, 0);
+  EXPECT_EQ(orbit_of(*blow_up, 0, {2e6}, {.t_end = 2, .escape_radius = 1e6}).t_reached, 0);
 
   const auto drift = system_of<1>([](auto x, auto k, auto) { return std::array{0 * x[0] + k}; });
   EXPECT_NEAR(orbit_of(*drift, 0.01, {0}, {.t_end = 1e6, .escape_radius = 20}).t_reached, 2000, 1e-3);
@@ -173,7 +218,8 @@ TEST(LaneIntegrator, EndsAtAPoleOrTheStepBudget) {
   EXPECT_NEAR(orbit.t_reached, 0.5, 1e-6);
 
   const auto stiff = system_of<1>([](auto x, auto k, auto) { return std::array{-k * x[0]}; });
-  EXPECT_EQ(orbit_of(*stiff, 1e9, {1}, {.max_steps = 1000}).outcome, Outcome::step_limit);
+  EXPECT_EQ(orbit_of(*stiff, 1e9, {1}, {.max_steps = 1000, .method = Method::runge_kutta}).outcome,
+            Outcome::step_limit);
 }
 
 TEST(LaneIntegrator, StopsWhenAsked) {

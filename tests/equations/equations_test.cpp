@@ -126,14 +126,14 @@ class RandomSystems : public testing::Test {
   /// Fills every lane at random, and checks one lane of each pack. The twin must give the same bits in all.
   void check_lanes(const System& system, const System& twin, std::size_t packs, std::size_t tangents) {
     const std::size_t width = dimension * (1 + tangents);
-    const std::size_t count = system.constant_count();
+    const std::size_t count = system.as_written().constant_count();
     std::vector<Pack> values(packs * width), constants(packs * count), time(packs), scale(packs);
     std::vector<Values> lanes;
     for (std::size_t pack = 0; pack < packs; ++pack) {
       for (std::size_t lane = 0; lane < pack_width; ++lane) {
         const Numbers parameters{uniform(), uniform()};
         Numbers prepared(count);
-        system.prepare(parameters, prepared);
+        system.as_written().prepare(parameters, prepared);
         for (std::size_t i = 0; i < count; ++i) constants[pack * count + i][lane] = prepared[i];
         for (std::size_t i = 0; i < width; ++i) values[pack * width + i][lane] = uniform();
         time[pack][lane] = uniform();
@@ -145,10 +145,10 @@ class RandomSystems : public testing::Test {
     }
     const LaneInput input{packs, tangents, values.data(), constants.data(), count, time.data(), scale.data()};
     std::vector<Pack> results(values.size()), traces(packs);
-    system.evaluate(input, results.data());
-    system.divergence(input, traces.data());
+    system.as_written().field().evaluate(input, results.data());
+    system.as_written().field().divergence(input, traces.data());
     std::vector<Pack> twins(results.size());
-    twin.evaluate(input, twins.data());
+    twin.as_written().field().evaluate(input, twins.data());
     EXPECT_EQ(std::memcmp(twins.data(), results.data(), results.size() * sizeof(Pack)), 0);
 
     for (std::size_t pack = 0; pack < packs; ++pack) {
@@ -165,7 +165,7 @@ class RandomSystems : public testing::Test {
         if (i < dimension)
           trace += difference(i, at, {i == 0 ? 1.0L : 0, i == 1 ? 1.0L : 0, i == 2 ? 1.0L : 0});
       }
-      expect_near(traces[pack][lane], trace, 1e-7);
+      expect_near(traces[pack][lane] / scale[pack][lane], trace, 1e-7);
     }
   }
 
@@ -232,11 +232,12 @@ TEST_F(RandomSystems, TheirSpellingMeansTheSame) {
 
 double slope_at(const SystemText& text, double x) {
   const auto system = make_typed_system(text);
-  const std::vector<Pack> constants = shared_constants(*system, {});
+  const std::vector<Pack> constants = system->as_written().shared_constants({});
   const Pack state = broadcast(x);
   const Pack one = broadcast(1);
   Pack slope;
-  system->evaluate({.values = &state, .constants = constants.data(), .time = &one, .scale = &one}, &slope);
+  system->as_written().field().evaluate(
+      {.values = &state, .constants = constants.data(), .time = &one, .scale = &one}, &slope);
   return slope[0];
 }
 
@@ -254,7 +255,7 @@ TEST(Formulas, FollowTheUsualPrecedence) {
 
 TEST(Formulas, SinesAndExponentialsAreGoodToRounding) {
   const auto system = make_typed_system({.equations = {{"x", "sin(x)"}, {"y", "cos(y)"}, {"z", "exp(z)"}}});
-  const std::vector<Pack> constants = shared_constants(*system, {});
+  const std::vector<Pack> constants = system->as_written().shared_constants({});
   std::mt19937 random(4);
   std::uniform_real_distribution<double> uniform(-1, 1);
   for (int trial = 0; trial < 20'000; ++trial) {
@@ -262,7 +263,8 @@ TEST(Formulas, SinesAndExponentialsAreGoodToRounding) {
     const double exponent = uniform(random) * (trial % 2 == 0 ? 708 : 2);
     const std::array state{broadcast(angle), broadcast(angle), broadcast(exponent)};
     std::array<Pack, 3> slopes{};
-    system->evaluate({.values = state.data(), .constants = constants.data()}, slopes.data());
+    system->as_written().field().evaluate({.values = state.data(), .constants = constants.data()},
+                                          slopes.data());
     ASSERT_NEAR(slopes[0][0], std::sin(angle), 5e-16 * std::min(1.0, std::abs(angle))) << angle;
     ASSERT_NEAR(slopes[1][0], std::cos(angle), 5e-16) << angle;
     ASSERT_NEAR(slopes[2][0] / std::exp(exponent), 1, 9e-16) << exponent;

@@ -117,10 +117,10 @@ TEST_F(TypedStudy, AStepIntoNaNIsRetriedAndNeverOk) {
   EXPECT_NEAR(rows[1].number("t_reached"), std::log(6.0) / 5, 1e-6);
 }
 
-TEST_F(TypedStudy, AStiffCornerEndsAtTheStepBudget) {
-  const auto rows = run("x: -k*(x - cos(t))", "[0]", "orbit", "t_end: 10, max_steps: 1e5", "[1, 1e12]");
+TEST_F(TypedStudy, AStiffCornerTakesFewSteps) {
+  const auto rows = run("x: -k*(x - cos(t))", "[0]", "orbit", "t_end: 10, max_steps: 1e4", "[1, 1e12]");
   EXPECT_EQ(rows[0].text("status"), "ok");
-  EXPECT_EQ(rows[1].text("status"), "step_limit");
+  EXPECT_NEAR(rows[1].number("x_end"), std::cos(10), 1e-10);
 }
 
 TEST_F(TypedStudy, ASlopeOfTheTimeAloneIsIntegratedAccurately) {

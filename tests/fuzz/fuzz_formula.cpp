@@ -14,12 +14,13 @@ using namespace dynasweep;
 using Slopes = std::array<Pack, 6>;
 
 Slopes evaluate(const System& system, std::size_t tangents) {
-  const std::vector<Pack> constants = shared_constants(system, Numbers{0.3});
+  const std::vector<Pack> constants = system.as_written().shared_constants(Numbers{0.3});
   const Slopes values{broadcast(0.7), broadcast(-1.2), broadcast(1),
                       broadcast(2),   broadcast(3),    broadcast(4)};
   const Pack one = broadcast(1);
   Slopes slopes{};
-  system.evaluate({1, tangents, values.data(), constants.data(), 0, &one, &one}, slopes.data());
+  system.as_written().field().evaluate({1, tangents, values.data(), constants.data(), 0, &one, &one},
+                                       slopes.data());
   return slopes;
 }
 

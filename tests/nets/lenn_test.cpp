@@ -107,7 +107,7 @@ class RandomWindow : public testing::TestWithParam<std::tuple<int, LennRecipe>> 
     return values;
   }
 
-  std::shared_ptr<const System> system = test::system_of<2, true>([](const auto& s, auto k, auto t) {
+  std::shared_ptr<const System> system = test::system_of<2>([](const auto& s, auto k, auto t) {
     return std::array{s[0] * s[1], math::sin(t) - k * s[0] * s[0]};
   });
   Numbers start{0.5, -3};
@@ -144,7 +144,7 @@ TEST_P(RandomWindow, GradientMatchesFiniteDifferences) {
 }
 
 TEST_P(RandomWindow, NormalMatrixIsTheSlopeOfTheGradientForLinearEquations) {
-  const auto linear = test::system_of<2, true>([](const auto& s, auto k, auto t) {
+  const auto linear = test::system_of<2>([](const auto& s, auto k, auto t) {
     return std::array{t * s[1] - s[0], k * s[0] + 3 * s[1]};
   });
   const LennModel linear_model(*linear, Numbers{2}, model.neurons, model.recipe);

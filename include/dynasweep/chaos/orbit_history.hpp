@@ -15,7 +15,7 @@ inline constexpr std::size_t segment_count = 16;
 /// What one orbit did between two marks.
 struct Segment {
   double t_stop = 0;
-  /// The log of each tangent's growth, from t = 0 to `t_stop`.
+  /// The log of each tangent's growth, from the start to `t_stop`.
   Numbers growth;
   /// The range of each variable within the segment.
   Numbers lowest, highest;
@@ -27,7 +27,7 @@ struct Return {
   std::size_t passes = 0;
   /// The least distance at a pass, in units of the orbit's extent.
   double closest = std::numeric_limits<double>::infinity();
-  /// The variables that wind as angles, and were compared modulo 2 pi.
+  /// The variables that wind as angles, and were compared modulo their periods.
   std::vector<std::size_t> angles;
 };
 
@@ -40,8 +40,12 @@ struct OrbitHistory {
   /// Averages over the time after the transient.
   double divergence = 0;
   Numbers mean_squares;
-  /// The mean MEGNO of Cincotta, Giordano and Simo (2003), from t = 0.
+  /// The mean MEGNO of Cincotta, Giordano and Simo (2003), from the start.
   double megno = 0;
+  /// The most surfaces that the orbit slid along at once, after the transient. As many exponents are
+  /// infinite.
+  std::size_t lost_dimensions = 0;
+  double t_start = 0;
 
   double span() const { return segments.back().t_stop - segments.front().t_stop; }
   /// The mean growth rate of a tangent between the ends of two segments.

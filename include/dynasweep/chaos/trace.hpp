@@ -4,11 +4,12 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "dynasweep/dynamics/integration.hpp"
 #include "dynasweep/dynamics/point.hpp"
-#include "dynasweep/dynamics/system.hpp"
+#include "dynasweep/equations/system.hpp"
 
 namespace dynasweep {
 
@@ -23,9 +24,9 @@ struct Section {
 
 struct TraceOptions {
   IntegrationOptions integration;
-  /// Where to sample the orbit, in increasing order.
+  /// Where to sample the orbit, in the order that it gets there.
   std::span<const double> times;
-  /// Crossings and maxima count only after this time.
+  /// Crossings and maxima count only once this much time has passed.
   double transient = 0;
   std::optional<Section> section;
   /// The variable whose local maxima to find.
@@ -48,6 +49,8 @@ struct Trace {
   std::vector<double> samples;
   Events crossings;
   Events maxima;
+  /// When and why, unless the orbit reached its end.
+  std::string message;
 };
 
 /// Integrates the points, and hands over each one's trace as soon as it ends.

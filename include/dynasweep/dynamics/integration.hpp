@@ -1,37 +1,42 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
+#include <string>
 
 #include "dynasweep/core/schema.hpp"
 #include "dynasweep/core/stop.hpp"
-#include "dynasweep/dynamics/system.hpp"
+#include "dynasweep/equations/system.hpp"
 
 namespace dynasweep {
 
+enum class Method { automatic, runge_kutta, implicit };
+
+/// The escape radius that only an overflow passes.
+inline constexpr double no_escape_radius = 1e300;
+
 struct IntegrationOptions {
+  /// Below `t_start`, the orbit is followed backwards.
   double t_end = 1;
-  /// Absolute and relative, on the error of one step.
+  /// On the error of one step, relative to each variable.
   double tolerance = 1e-11;
-  /// In the maximum norm.
-  double escape_radius = 1e6;
+  /// In the maximum norm. An orbit that blows up has escaped, whatever this is.
+  double escape_radius = no_escape_radius;
   /// Rejected steps count too.
   std::size_t max_steps = 10'000'000;
   const StopFlag* stop = &never_stop;
+  double t_start = 0;
+  Method method = Method::automatic;
+
+  Heading heading() const { return t_end < t_start ? Heading::backward : Heading::forward; }
 };
 
-/// The absolute part of the tolerance is in full force for a variable that has once been this large. Below,
-/// it shrinks in proportion, so that an orbit in tiny units is followed as well as any other.
-inline constexpr double ordinary_size = 0.01;
-
-/// How many steps `t_end` takes at least: a step's error estimate cannot see a pulse between its stages.
-inline double fewest_steps(const SystemInfo& system) { return system.pulsed ? 1e4 : 0; }
-
-inline double longest_step(const SystemInfo& system, const IntegrationOptions& options) {
-  return system.pulsed ? options.t_end / fewest_steps(system) : std::numeric_limits<double>::infinity();
-}
-
 enum class Outcome { reached_end, escaped, non_finite, step_limit };
+
+struct Ending {
+  Outcome outcome = Outcome::reached_end;
+  /// When and why, unless the orbit reached its end.
+  std::string message;
+};
 
 constexpr Status status_of(Outcome outcome) {
   switch (outcome) {

@@ -4,7 +4,7 @@
 
 namespace dynasweep {
 
-/// One set of parameters with one initial state, both in the system's order. Orbits start at t = 0.
+/// One set of parameters with one initial state, both in the system's order.
 struct Point {
   std::span<const double> parameters;
   std::span<const double> initial;

@@ -7,7 +7,7 @@
 #include "dynasweep/core/series.hpp"
 #include "dynasweep/dynamics/integration.hpp"
 #include "dynasweep/dynamics/point.hpp"
-#include "dynasweep/dynamics/system.hpp"
+#include "dynasweep/equations/system.hpp"
 
 namespace dynasweep {
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dynasweep/dynamics/system.hpp"
+#include "dynasweep/equations/system.hpp"
 
 namespace dynasweep {
 

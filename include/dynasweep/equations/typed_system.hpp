@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "dynasweep/dynamics/system.hpp"
+#include "dynasweep/equations/system.hpp"
 
 namespace dynasweep {
 
@@ -22,10 +22,6 @@ struct SystemText {
   /// The time derivative of each variable, in the order of the state.
   std::vector<Formula> equations;
 };
-
-/// The fastest is machine code where that can be generated, and the interpreter elsewhere. Results are the
-/// same.
-enum class Execution { fastest, interpreted };
 
 /// Throws a FormulaError. The system lists its parameters alphabetically and its equations in one spelling,
 /// so that neither the order of parameters and terms nor spacing changes a task's id.

@@ -32,6 +32,8 @@ class Records {
   void store(std::size_t row, std::string_view array, std::vector<double> values);
 
   void finish(std::size_t row, Status status) { statuses_[row] = status; }
+  /// The message says when and why a task ended other than `ok`.
+  void finish(std::size_t row, Status status, std::string message);
   /// Makes it an `error` row, without results.
   void fail(std::size_t row, std::string message);
   void set_seconds(std::size_t row, double seconds) { seconds_[row] = seconds; }

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "dynasweep/core/series.hpp"
-#include "dynasweep/dynamics/system.hpp"
+#include "dynasweep/equations/system.hpp"
 
 namespace dynasweep {
 

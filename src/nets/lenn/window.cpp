@@ -67,7 +67,7 @@ LennModel::LennModel(const System& equations, std::span<const double> parameters
       neurons(neuron_count),
       recipe(chosen_recipe),
       stop(stop_flag),
-      constants_(shared_constants(equations, parameters)),
+      constants_(equations.as_written().shared_constants(parameters)),
       ones_(checks_per_neuron * max_neurons, broadcast(1)) {
   if (neurons < 2 || neurons > max_neurons) throw std::invalid_argument("a network has 2 to 32 neurons");
   space.size = 3 * searched() * dimension;
@@ -92,13 +92,13 @@ LennModel::LennModel(const System& equations, std::span<const double> parameters
 
 void LennModel::evaluate(std::span<const Pack> times, const Pack* states, Pack* slopes,
                          std::size_t tangents) const {
-  system.evaluate({.packs = times.size(),
-                   .tangents = tangents,
-                   .values = states,
-                   .constants = constants_.data(),
-                   .time = times.data(),
-                   .scale = ones_.data()},
-                  slopes);
+  system.as_written().field().evaluate({.packs = times.size(),
+                                        .tangents = tangents,
+                                        .values = states,
+                                        .constants = constants_.data(),
+                                        .time = times.data(),
+                                        .scale = ones_.data()},
+                                       slopes);
 }
 
 double relative_speed(const LennModel& model, double t_start, double t_stop, std::span<const double> state,

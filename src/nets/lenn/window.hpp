@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "dynasweep/dynamics/system.hpp"
+#include "dynasweep/equations/system.hpp"
 #include "dynasweep/nets/lenn/network.hpp"
 #include "dynasweep/nets/lenn/recipe.hpp"
 #include "dynasweep/optim/objective.hpp"

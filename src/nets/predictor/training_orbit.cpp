@@ -22,7 +22,7 @@ class ScalarSystem {
  public:
   ScalarSystem(const System& system, std::span<const double> parameters)
       : system_(system),
-        constants_(shared_constants(system, parameters)),
+        constants_(system.as_written().shared_constants(parameters)),
         values_(system.dimension()),
         slopes_(system.dimension()) {}
 
@@ -30,7 +30,7 @@ class ScalarSystem {
     const Pack time = broadcast(t);
     const Pack scale = broadcast(1);
     std::transform(state.begin(), state.end(), values_.begin(), broadcast);
-    system_.evaluate(
+    system_.as_written().field().evaluate(
         {.values = values_.data(), .constants = constants_.data(), .time = &time, .scale = &scale},
         slopes_.data());
     for (std::size_t i = 0; i < slope.size(); ++i) slope[i] = slopes_[i][0];
@@ -103,12 +103,11 @@ SampledOrbit sample_as_ode45(const System& system, const Point& point, std::size
   double& t = orbit.t_reached;
   double step = 1e-6 * options.t_end;
   // As a user of ode45 would, we set the absolute tolerance by the size of the start.
-  const double unit = maximum_norm(state) > 0 ? std::min(1.0, maximum_norm(state) / ordinary_size) : 1;
+  const double unit = maximum_norm(state) > 0 ? std::min(1.0, maximum_norm(state) / 0.01) : 1;
   for (std::size_t steps = 0; t < options.t_end; ++steps) {
     options.stop->throw_if_requested();
     if (steps == options.max_steps) return ended(Outcome::step_limit);
-    const double end = std::min(
-        options.t_end, t + std::min({step, options.t_end / 10, longest_step(system.info(), options)}));
+    const double end = std::min(options.t_end, t + std::min({step, options.t_end / 10}));
     step = end - t;
     if (step == 0) return ended(Outcome::non_finite);
     stepper.do_step(std::ref(equations), state, slope, t, next, next_slope, step, error);

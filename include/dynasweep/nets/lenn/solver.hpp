@@ -7,7 +7,7 @@
 
 #include "dynasweep/core/random.hpp"
 #include "dynasweep/dynamics/point.hpp"
-#include "dynasweep/dynamics/system.hpp"
+#include "dynasweep/equations/system.hpp"
 #include "dynasweep/nets/lenn/recipe.hpp"
 #include "dynasweep/nets/lenn/solution.hpp"
 #include "dynasweep/optim/chain.hpp"

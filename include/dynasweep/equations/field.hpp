@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "dynasweep/equations/lane_input.hpp"
+
+namespace dynasweep::equations {
+
+/// A place in the Jacobian. The column after the last variable's is that of the time.
+struct MatrixPlace {
+  std::uint32_t row;
+  std::uint32_t column;
+};
+
+struct FieldCode;
+
+/// Slopes f(t, x) and their derivatives, as code for SIMD lanes. A lane's results do not depend on the other
+/// lanes, or on its place among them. What few orbits need is compiled when it is first asked for.
+class Field {
+ public:
+  explicit Field(std::unique_ptr<const FieldCode> code);
+  ~Field();
+
+  /// Writes f, and (df/dx) v for each tangent v, in the layout of `input.values`.
+  void evaluate(const LaneInput& input, Pack* slopes) const;
+  /// The instructions that this takes.
+  std::size_t cost(std::size_t tangents) const;
+  /// How many packs one call needs to run at full speed.
+  std::size_t preferred_packs() const;
+
+  /// Writes the trace of df/dx.
+  void divergence(const LaneInput& input, Pack* traces) const;
+  /// Writes for each slope a bound on its rounding error, in units of the machine's epsilon.
+  void rounding(const LaneInput& input, Pack* bounds) const;
+  /// Writes each quantity that the flow watches, and then each one's derivative along a direction. A pack of
+  /// the input holds the state, the direction's part in the state and its part in the time.
+  void watch(const LaneInput& input, Pack* results) const;
+
+  /// False if the Jacobian would pass the limit on operations; the three below must not be called then.
+  bool has_jacobian() const;
+  std::span<const MatrixPlace> jacobian_places() const;
+  void jacobian(const LaneInput& input, Pack* entries) const;
+  /// Writes the derivative of those entries along the input's one tangent.
+  void jacobian_change(const LaneInput& input, Pack* entries) const;
+
+ private:
+  std::unique_ptr<const FieldCode> code_;
+};
+
+}  // namespace dynasweep::equations

@@ -1,0 +1,130 @@
+#include "error_control.hpp"
+
+#include <limits>
+
+#include "dynasweep/core/pack_math.hpp"
+
+namespace dynasweep::dynamics {
+namespace {
+
+constexpr double epsilon = std::numeric_limits<double>::epsilon();
+/// A variable's size includes this many of the step's changes, so one that swings through zero is measured by
+/// about its amplitude.
+constexpr double changes_in_size = 3;
+/// An error that equals a shift of the time by this share of it is far below the time's own rounding.
+/// Allowing it lets a variable reach zero in a finite time, as the level of a draining tank does.
+constexpr double clock_noise = 1e-19;
+/// Keeps the errors of a variable that has died away clear of the subnormal numbers.
+constexpr double least_error = 1e-280;
+/// How far the steppers' error estimates magnify the rounding of the slopes.
+constexpr double noise_gain = 16;
+/// Rounding is costly to bound and rarely matters. When it does, attempts soon fail or this many go by.
+constexpr double attempts_between_checks = 128;
+
+using Bits = std::uint64_t __attribute__((vector_size(sizeof(Pack))));
+
+/// x^exponent to 1%, for x and results well within the range of doubles.
+Pack rough_power(Pack x, double exponent) {
+  constexpr std::uint64_t mantissa = (std::uint64_t{1} << 52) - 1, one = std::uint64_t{1023} << 52;
+  constexpr std::uint64_t two_to_the_52 = std::uint64_t{1023 + 52} << 52;
+  const Pack whole = Pack((Bits(x) >> 52) | two_to_the_52) - (0x1p52 + 1023);
+  const Pack part = Pack((Bits(x) & mantissa) | one) - 1;
+  const Pack log2 = exponent * (whole + part * (1.3466 - 0.3466 * part));
+  // Adding this rounds to a whole number, which then stands in the lowest bits.
+  constexpr double rounder = 0x1.8p52;
+  const Pack rounded = log2 + rounder;
+  const Pack rest = log2 - (rounded - rounder);
+  return Pack(Bits(1 + rest * (0.7036 + 0.2426 * rest)) + (Bits(rounded) << 52));
+}
+
+}  // namespace
+
+ErrorControl::ErrorControl(Lanes& lanes)
+    : lanes_(lanes), state_(lanes.add_state<State>()), bounds_(lanes.dimension) {}
+
+Pack ErrorControl::ratio(std::size_t pack, Mask active, const Pack* error, const Stepper& stepper) {
+  const std::size_t dimension = lanes_.dimension;
+  const Pack *start = lanes_.previous_values[pack], *end = lanes_.values[pack],
+             *periods = lanes_.periods[pack];
+  const Pack *first_slopes = lanes_.previous_slopes[pack], *last_slopes = lanes_.slopes[pack];
+  Pack* allowed = lanes_.allowed[pack];
+  const Pack clock = clock_noise * math::abs(*lanes_.previous_time[pack]);
+  const double tolerance = lanes_.options.tolerance;
+  for (std::size_t i = 0; i < dimension; ++i) {
+    const Pack size = math::abs(end[i]) + changes_in_size * math::abs(end[i] - start[i]);
+    allowed[i] = tolerance * math::min(size, periods[i]) + (clock * math::abs(first_slopes[i]) + least_error);
+  }
+
+  State& state = state_[pack];
+  const Mask checked = active & ((state.noisy > 0) | (state.failures >= 2) | (*lanes_.sliding[pack] > 0) |
+                                 (state.unchecked >= attempts_between_checks));
+  if (any(checked)) add_rounding(pack, checked, stepper);
+  if (const Mask stalled = active & (state.stalls >= 2); any(stalled))
+    excuse_departures(pack, stalled, error);
+
+  Pack ratio{}, poison{};
+  for (std::size_t i = 0; i < dimension; ++i) {
+    const Pack share = math::abs(error[i]) / allowed[i];
+    ratio = math::max(ratio, share);
+    poison += 0 * (share + last_slopes[i] + end[i]);
+  }
+  ratio = poison == 0 ? ratio : broadcast(HUGE_VAL);
+
+  constexpr double no_better = 0.02;
+  const Mask failed = ratio > 1;
+  const Mask stalls = failed & (math::abs(ratio - state.last_ratio) < no_better * ratio);
+  state.unchecked = checked ? Pack{} : active ? state.unchecked + 1 : state.unchecked;
+  state.failures = active ? (failed ? state.failures + 1 : Pack{}) : state.failures;
+  state.stalls = active ? (stalls ? state.stalls + 1 : Pack{}) : state.stalls;
+  state.last_ratio = active ? ratio : state.last_ratio;
+  return ratio;
+}
+
+/// A variable whose slope is a small difference of large terms, such as a velocity near rest, has no more
+/// digits than those terms leave it.
+void ErrorControl::add_rounding(std::size_t pack, Mask checked, const Stepper& stepper) {
+  // An implicit step damps the noise of a fast variable, but passes some on to the slow ones.
+  constexpr double most_undamped = 1e-9;
+  constexpr double negligible = 0.01;
+  LaneInput input = lanes_.input(pack);
+  input.values = lanes_.previous_values[pack];
+  input.time = lanes_.previous_time[pack];
+  input.scale = lanes_.taken[pack];
+  lanes_.field->rounding(input, bounds_.data());
+  Mask matters{};
+  for (std::size_t i = 0; i < lanes_.dimension; ++i) {
+    const Pack size = math::abs(input.values[i]);
+    const Pack undamped = noise_gain * epsilon * bounds_[i];
+    Pack noise = math::max(undamped * stepper.damping(pack, i), math::min(undamped, most_undamped * size));
+    if (stepper.traits().is_implicit) noise += noise_gain * epsilon * size;
+    // The bound is that of the true variable, which a deep one is not.
+    noise = (size < Lanes::deep) & (size > 0) & (undamped < size) ? Pack{} : noise;
+    Pack& allowed = lanes_.allowed[pack][i];
+    matters |= noise > negligible * allowed;
+    allowed = checked ? allowed + noise : allowed;
+  }
+  state_[pack].noisy = checked ? (matters ? broadcast(1) : Pack{}) : state_[pack].noisy;
+}
+
+/// A variable that leaves zero as a high or fractional power of the time has the same relative error in a
+/// step of any length. Once shorter steps have shown that, the step is short enough for what follows to swamp
+/// the error.
+void ErrorControl::excuse_departures(std::size_t pack, Mask stalled, const Pack* error) {
+  for (std::size_t i = 0; i < lanes_.dimension; ++i) {
+    const Pack end = lanes_.values[pack][i], slope = lanes_.slopes[pack][i];
+    const Mask unstable = ((end > 0) & (slope < 0)) | ((end < 0) & (slope > 0));
+    const Mask departs =
+        (lanes_.previous_values[pack][i] == 0) & (lanes_.previous_slopes[pack][i] == 0) & ~unstable;
+    Pack& allowed = lanes_.allowed[pack][i];
+    allowed = stalled & departs ? allowed + 10 * math::abs(error[i]) : allowed;
+  }
+}
+
+Pack step_factor(Pack ratio, const StepperTraits& traits) {
+  constexpr double most_growth = 5, most_shrinkage = 0.1;
+  const Pack bounded = math::min(math::max(ratio, broadcast(1e-30)), broadcast(1e30));
+  const Pack factor = traits.safety * rough_power(bounded, -1 / traits.error_order);
+  return math::max(math::min(factor, broadcast(most_growth)), broadcast(most_shrinkage));
+}
+
+}  // namespace dynasweep::dynamics

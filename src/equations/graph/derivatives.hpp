@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "dynasweep/equations/field.hpp"
+#include "graph.hpp"
+
+namespace dynasweep::equations {
+
+/// The derivative of each variable and then of the time, where that is not zero.
+using Direction = std::vector<std::optional<NodeId>>;
+
+/// The axis `dimension` is the time.
+Direction along_axis(Graph& graph, std::size_t axis, std::size_t dimension);
+/// The tangent inputs, with the time held.
+Direction along_tangent(Graph& graph, std::size_t dimension);
+
+/// Carries the direction through the expressions, at a small multiple of their cost.
+NodeIds differentiate(Graph& graph, std::span<const NodeId> roots, const Direction& direction);
+
+struct SparseMatrix {
+  std::vector<MatrixPlace> places;
+  NodeIds entries;
+};
+
+/// df/dx and df/dt. Gives up once it has added more than `most_nodes` to the graph.
+std::optional<SparseMatrix> jacobian_of(Graph& graph, std::span<const NodeId> slopes, std::size_t most_nodes);
+
+/// (df/dx) v as a sparse product, whose entries all tangents share.
+NodeIds times_tangent(Graph& graph, const SparseMatrix& jacobian, std::size_t dimension);
+
+/// The trace of df/dx.
+NodeId jacobian_trace(Graph& graph, std::span<const NodeId> slopes);
+
+/// A first-order bound on each root's rounding error, in units of the machine's epsilon. It covers the
+/// rounding of the state and the time, and of every operation.
+NodeIds rounding_bounds(Graph& graph, std::span<const NodeId> roots);
+
+}  // namespace dynasweep::equations

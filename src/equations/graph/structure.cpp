@@ -1,0 +1,197 @@
+#include "structure.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <set>
+#include <utility>
+
+#include "derivatives.hpp"
+
+namespace dynasweep::equations {
+namespace {
+
+bool is_one_of(Op op, std::initializer_list<Op> ops) { return std::ranges::count(ops, op) > 0; }
+bool is_periodic(const GraphNode& node) { return is_one_of(node.op, {Op::sin, Op::cos, Op::tan}); }
+bool is_exponential(const GraphNode& node) { return is_one_of(node.op, {Op::exp, Op::cosh, Op::sinh}); }
+
+/// Whether the node is a sum of its operands, with constant weights.
+bool is_linear_step(const Graph& graph, const GraphNode& node) {
+  if (node.op == Op::multiply) return graph[node.a].is_constant() || graph[node.b].is_constant();
+  if (node.op == Op::divide) return graph[node.b].is_constant();
+  return is_one_of(node.op, {Op::negate, Op::add, Op::subtract});
+}
+
+class FeatureSearch {
+ public:
+  explicit FeatureSearch(Graph& graph)
+      : graph_(graph),
+        has_exponential_(containing(
+            graph, [](const GraphNode& node) { return is_exponential(node) && !node.is_constant(); })),
+        has_sine_(containing(graph,
+                             [](const GraphNode& node) { return is_periodic(node) && !node.is_constant(); })),
+        is_curved_(containing(graph, [&](const GraphNode& node) {
+          return !node.is_constant() && operand_count(node.op) > 0 && !is_linear_step(graph, node);
+        })) {}
+
+  NarrowFeatures run(std::span<const NodeId> slopes, std::span<const NodeId> arguments) {
+    NodeIds roots(slopes.begin(), slopes.end());
+    roots.insert(roots.end(), arguments.begin(), arguments.end());
+    resolved_.assign(arguments.begin(), arguments.end());
+    for_each_varying(roots, [&](const GraphNode& node) {
+      if (is_exponential(node) || is_one_of(node.op, {Op::tanh, Op::erf, Op::atan}))
+        add(Feature::front, node.a);
+      if (node.op == Op::divide) add_denominator(node.b);
+      if (node.op == Op::power) add_power(node);
+    });
+    for_each_varying(NodeIds(resolved_), [&](const GraphNode& node) {
+      if (is_periodic(node)) add(Feature::phase, node.a);
+    });
+    return found_;
+  }
+
+ private:
+  template <class Visit>
+  void for_each_varying(const NodeIds& roots, Visit visit) {
+    const std::vector<std::uint32_t> uses = graph_.count_uses(roots);
+    for (NodeId id = 0; id < uses.size(); ++id) {
+      if (uses[id] > 0 && !graph_[id].is_constant()) visit(graph_[id]);
+    }
+  }
+
+  void add(Feature kind, NodeId id) {
+    if (!seen_.emplace(kind, id).second) return;
+    found_.kinds.push_back(kind);
+    found_.nodes.push_back(id);
+    resolved_.push_back(id);
+  }
+
+  /// A factor that is linear has no dip that the state itself lacks, and an exponential is watched as a
+  /// front.
+  void add_denominator(NodeId whole) {
+    for (NodeIds pending{whole}; !pending.empty();) {
+      const NodeId id = pending.back();
+      pending.pop_back();
+      if (!is_curved_[id] || !denominators_.insert(id).second) continue;
+      const GraphNode node = graph_[id];
+      if (node.op == Op::multiply) pending.push_back(node.b);
+      if (is_one_of(node.op, {Op::multiply, Op::divide, Op::negate, Op::sqrt, Op::cbrt, Op::power})) {
+        pending.push_back(node.a);
+      } else if (!has_exponential_[id]) {
+        add(Feature::dip, id);
+      }
+    }
+  }
+
+  void add_power(const GraphNode& power) {
+    // The stages of a step of one radian see the peak of a sine's power up to the higher of these.
+    constexpr double harmless = 4, visible = 64;
+    const GraphNode exponent = graph_[power.b];
+    const bool is_known = exponent.op == Op::number;
+    if (!exponent.is_constant() && graph_[power.a].is_constant()) {
+      return add(Feature::front, graph_.verbatim(Op::multiply, power.b, graph_.verbatim(Op::log, power.a)));
+    }
+    if (!is_known || exponent.number < 0) add_denominator(power.a);
+    if (!has_sine_[power.a] || (is_known && exponent.number <= harmless)) return;
+    resolved_.push_back(power.a);
+    if (is_known && exponent.number <= visible) return;
+    const NodeId logarithm = graph_.verbatim(Op::log, graph_.verbatim(Op::abs, power.a));
+    add(Feature::front, graph_.verbatim(Op::multiply, power.b, logarithm));
+  }
+
+  Graph& graph_;
+  std::vector<bool> has_exponential_, has_sine_, is_curved_;
+  NarrowFeatures found_;
+  std::set<std::pair<Feature, NodeId>> seen_;
+  std::set<NodeId> denominators_;
+  /// What a step must resolve, so that its values and rates at the two ends describe it.
+  NodeIds resolved_;
+};
+
+/// The largest number of which both are whole multiples, or a tiny one if there is none.
+double common_measure(double a, double b) {
+  constexpr double rounding = 1e-9;
+  const double negligible = rounding * std::max(a, b);
+  while (b > negligible) a = std::exchange(b, std::abs(std::remainder(a, b)));
+  return a;
+}
+
+}  // namespace
+
+NarrowFeatures find_narrow_features(Graph& graph, std::span<const NodeId> slopes,
+                                    std::span<const NodeId> arguments) {
+  return FeatureSearch(graph).run(slopes, arguments);
+}
+
+std::vector<std::size_t> find_self_limiting(const Graph& graph, std::span<const NodeId> slopes) {
+  std::vector<std::size_t> found;
+  for (std::size_t variable = 0; variable < slopes.size(); ++variable) {
+    // Each node becomes 1 if it has the variable as a factor.
+    const NodeIds has_factor =
+        rewrite(graph, slopes.subspan(variable, 1), [&](NodeId id, NodeId a, NodeId b) -> NodeId {
+          const GraphNode node = graph[id];
+          if (operand_count(node.op) == 0)
+            return (node.op == Op::variable && node.a == variable) || graph.is(id, 0);
+          if (node.op == Op::multiply) return a != 0 || b != 0;
+          if (node.op == Op::add || node.op == Op::subtract) return a != 0 && b != 0;
+          if (node.op == Op::power) return a != 0 && graph[node.b].number >= 1;
+          return a != 0 && is_one_of(node.op, {Op::negate, Op::divide, Op::keep_if, Op::sin, Op::tanh});
+        });
+    if (has_factor.front() != 0) found.push_back(variable);
+  }
+  return found;
+}
+
+Angles::Angles(const Graph& written, std::span<const NodeId> slopes) : dimension_(slopes.size()) {
+  Graph graph;
+  const NodeIds roots = simplify(written, slopes, graph);
+  // A node is exposed if the slopes depend on it other than through a phase that is linear in it.
+  std::vector<bool> exposed(graph.size()), in_phase(graph.size());
+  for (const NodeId root : roots) exposed[root] = true;
+  NodeIds phases;
+  for (NodeId id = graph.size(); id-- > 0;) {
+    const GraphNode node = graph[id];
+    if (operand_count(node.op) == 0 || !(exposed[id] || in_phase[id])) continue;
+    if (is_periodic(node)) {
+      in_phase[node.a] = true;
+      phases.push_back(node.op == Op::tan ? graph.add(node.a, node.a) : node.a);
+      continue;
+    }
+    std::vector<bool>& marks = !exposed[id] && is_linear_step(graph, node) ? in_phase : exposed;
+    marks[node.a] = marks[node.b] = true;
+  }
+
+  NodeIds rates;
+  for (NodeId id = 0; id < exposed.size(); ++id) {
+    const GraphNode node = graph[id];
+    if (node.op != Op::variable || exposed[id] || !in_phase[id]) continue;
+    // The phases that are not constant multiples of the variable depend on it through other sines.
+    std::set<NodeId> distinct;
+    for (const NodeId rate : differentiate(graph, phases, along_axis(graph, node.a, dimension_))) {
+      if (graph[rate].is_constant()) distinct.insert(rate);
+    }
+    rates.insert(rates.end(), distinct.begin(), distinct.end());
+    variables_.resize(rates.size(), node.a);
+  }
+  rates_ = ScalarProgram(graph, rates);
+}
+
+Numbers Angles::periods(std::span<const double> parameters) const {
+  // Frequencies whose common period is longer than this many of the fastest one's count as incommensurate.
+  constexpr double most_turns = 1000;
+  Numbers rates(variables_.size()), common(dimension_), fastest(dimension_);
+  rates_.evaluate<double>(parameters, 0, {}, rates);
+  for (std::size_t k = 0; k < rates.size(); ++k) {
+    if (!std::isfinite(rates[k])) continue;
+    common[variables_[k]] = common_measure(common[variables_[k]], std::abs(rates[k]));
+    fastest[variables_[k]] = std::max(fastest[variables_[k]], std::abs(rates[k]));
+  }
+  Numbers periods(dimension_);
+  for (std::size_t i = 0; i < dimension_; ++i) {
+    if (common[i] * most_turns > fastest[i]) periods[i] = 2 * std::numbers::pi / common[i];
+  }
+  return periods;
+}
+
+}  // namespace dynasweep::equations
