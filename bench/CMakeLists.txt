@@ -11,3 +11,8 @@ foreach(source IN LISTS programs)
   dynasweep_warnings(bench_${name})
   add_dependencies(benchmarks bench_${name})
 endforeach()
+
+find_library(CVODE_LIBRARY sundials_cvode REQUIRED)
+find_path(CVODE_INCLUDE_DIR cvode/cvode.h REQUIRED)
+target_link_libraries(bench_stiff_sweeps PRIVATE ${CVODE_LIBRARY} MPI::MPI_C)
+target_include_directories(bench_stiff_sweeps SYSTEM PRIVATE ${CVODE_INCLUDE_DIR})

@@ -32,7 +32,7 @@ std::vector<SettingSpec> integration_settings(const SystemInfo& system, double t
            .help = "auto changes between the other two along each orbit, as it turns stiff and back",
            .fallback = "auto",
            .choices = methods,
-           .implied = "auto"},
+           .implied = "runge-kutta"},
           {"tolerance", real, "the error of one step, relative to each variable", tolerance, {1e-18, 1e-2}},
           {"escape_radius",
            real,

@@ -18,7 +18,8 @@ struct Lorenz {
             .variables = {"x", "y", "z"},
             .parameters = {{"sigma", 10}, {"rho", 28}, {"beta", 8.0 / 3}},
             .initial = {1, 1, 1},
-            .horizons = {.series = 200, .regime = 1000, .solution = 1}};
+            .horizons = {.series = 200, .regime = 1000, .solution = 1},
+            .escape_radius = 1e6};
   }
 
   template <class T, class K>
