@@ -39,44 +39,64 @@ class LennBatch {
   LennBatch(const Batch& batch, Records& records)
       : batch_(batch), records_(records), options_(lenn_options(batch.settings)) {
     options_.search.stop = &batch.stop;
+    options_.method = integration_options(batch).method;
     const std::size_t intervals = lenn_samples(batch.settings) - 1;
     stride_ = (error_intervals + intervals - 1) / intervals;
-    times_ = even_times(options_.t_end, intervals * stride_ + 1);
+    times_ = even_times(options_.t_start, options_.t_end, intervals * stride_ + 1);
   }
 
   Status run(std::size_t row) {
     const ReferenceOrbit& reference = reference_for(batch_.points[row]);
     if (reference.outcome != Outcome::reached_end) {
       records_.set(row, "t_reached", reference.steps.times.back());
-      return status_of(reference.outcome);
+      return end(row, status_of(reference.outcome), reference.message);
     }
     Random random(batch_.ids[row]);
     const nets::LennFit fit = nets::solve_lenn(*batch_.subject.system, batch_.points[row], options_, random);
-    records_.set(row, "t_reached", fit.solution.t_reached());
+    records_.set(row, "t_reached",
+                 fit.solution.windows.empty() ? options_.t_start : fit.solution.t_reached());
     records_.set(row, "evaluations_used", static_cast<double>(fit.evaluations));
     records_.set(row, "windows_used", static_cast<double>(fit.solution.windows.size()));
-    if (fit.solution.windows.empty()) return fit.status;
+    if (fit.solution.windows.empty()) return end(row, fit.status, fit.message);
 
     const double limit = batch_.settings.real("error_limit");
-    nets::LennErrors errors = nets::measure_errors(fit.solution, reference, limit, stride_);
+    nets::LennErrors errors =
+        nets::measure_errors(*batch_.subject.system, fit.solution, reference, limit, stride_);
     record_fit(row, fit);
     records_.set(row, "t_trusted", errors.t_trusted);
     records_.store(row, "solution", std::move(errors.table));
     // The errors of a solution that ends early would flatter it beside the others.
-    if (fit.status != Status::ok) return fit.status;
+    if (fit.status != Status::ok) return end(row, fit.status, fit.message);
 
     records_.set(row, "max_error", errors.max_error);
     set_by_variable(row, "_mse", errors.mse);
     set_by_variable(row, "_tic", errors.tic);
-    return errors.t_trusted == options_.t_end && fit.residual <= limit ? Status::ok : Status::not_converged;
+    if (fit.residual > limit) {
+      return end(row, Status::not_converged,
+                 fmt::format("the networks miss the equations: the residual {:.2g} is beyond error_limit, "
+                             "and the error is within it up to t = {:.9g}",
+                             fit.residual, errors.t_trusted));
+    }
+    if (!errors.first_astray) return Status::ok;
+    return end(
+        row, Status::not_converged,
+        fmt::format(
+            "after t = {:.9g}, the error of {} is beyond error_limit, though each window meets the equations",
+            errors.t_trusted, batch_.subject.variables()[*errors.first_astray]));
   }
 
  private:
+  Status end(std::size_t row, Status status, std::string message) {
+    records_.finish(row, status, std::move(message));
+    return status;
+  }
+
   /// The repeats at a point follow one another, and share it.
   const ReferenceOrbit& reference_for(const Point& point) {
     if (!reference_ || !std::ranges::equal(point.parameters, point_.parameters) ||
         !std::ranges::equal(point.initial, point_.initial)) {
       reference_ = reference_orbit(*batch_.subject.system, point, times_, integration_options(batch_));
+      options_.expected_peaks = reference_->peaks();
       point_ = point;
     }
     return *reference_;
@@ -97,7 +117,8 @@ class LennBatch {
     records_.store(row, "history", history_table(fit.history));
     if (!records_.keeps("weights")) return;
     const std::span all(fit.solution.windows);
-    const auto stored = all.first(std::min(all.size(), stored_windows(batch_.settings)));
+    const auto stored =
+        all.first(std::min(all.size(), stored_windows(*batch_.subject.system, batch_.settings)));
     records_.set(row, "t_stored", stored.back().t_stop);
     records_.store(row, "weights", nets::weight_rows(stored));
   }
@@ -145,21 +166,22 @@ class LennJob : public Job {
   }
 
   void resolve(const Subject& subject, Settings& settings) const override {
-    resolve_lenn_settings(subject.system->info(), settings);
+    resolve_lenn_settings(*subject.system, settings);
   }
 
   Outputs outputs(const Subject& subject, const Settings& settings) const override {
     const Words& variables = subject.variables();
     return {.columns = result_columns(subject),
-            .arrays = {{"solution", "the solution, the reference and the absolute error at even times",
-                        time_and(variables, {"", "_reference", "_error"}), lenn_samples(settings)},
-                       {"history",
-                        "the best fitness so far, in the first window",
-                        {"evaluations", "fitness"},
-                        history_rows},
-                       {"weights", "the networks, a row for each window, variable and neuron",
-                        nets::lenn_weight_columns(),
-                        stored_windows(settings) * variables.size() * settings.count("neurons")}}};
+            .arrays = {
+                {"solution", "the solution, the reference and the absolute error at even times",
+                 time_and(variables, {"", "_reference", "_error"}), lenn_samples(settings)},
+                {"history",
+                 "the best fitness so far, in the first window",
+                 {"evaluations", "fitness"},
+                 history_rows},
+                {"weights", "the networks, a row for each window, variable and neuron",
+                 nets::lenn_weight_columns(),
+                 stored_windows(*subject.system, settings) * variables.size() * settings.count("neurons")}}};
   }
 
   Demand demand(const Subject& subject, const Settings& settings) const override {
@@ -187,18 +209,20 @@ class LennJob : public Job {
           "task {} stored no weights: it found no solution, or 'keep' leaves them out", task.id.hex()));
     }
     const nets::LennSolution solution = nets::solution_from_weights(weights->second);
+    const double t_start = solution.t_start();
     const double t_stored = solution.t_reached();
     const double t_reached = task.row.at("t_reached").values[0];
-    const Numbers times = request.times.empty()
-                              ? even_times(t_reached, request.steps.value_or(default_prediction_steps) + 1)
-                              : request.times;
+    const Numbers times =
+        request.times.empty()
+            ? even_times(t_start, t_reached, request.steps.value_or(default_prediction_steps) + 1)
+            : request.times;
     for (const double time : times) {
-      if (time >= 0 && time <= t_stored) continue;
-      throw InputError(fmt::format("the stored solution covers t = 0 to {}, and not t = {}{}", t_stored, time,
-                                   time > 0 && time <= t_reached
-                                       ? fmt::format("; it has {} windows, so raise 'stored_windows'",
-                                                     task.row.at("windows_used").values[0])
-                                       : ""));
+      if (time >= t_start && time <= t_stored) continue;
+      throw InputError(fmt::format(
+          "the stored solution covers t = {} to {}, and not t = {}{}", t_start, t_stored, time,
+          time > t_start && time <= t_reached ? fmt::format("; it has {} windows, so raise 'stored_windows'",
+                                                            task.row.at("windows_used").values[0])
+                                              : ""));
     }
     return {time_and(task.variables),
             rows_with_times(times, solution.states_at(times), task.variables.size())};

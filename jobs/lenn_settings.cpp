@@ -26,7 +26,12 @@ std::size_t fitted_weights(const SystemInfo& system, const Settings& settings) {
 
 /// A rough count of the orbit's swings, at most.
 double swings(const SystemInfo& system, const Settings& settings) {
-  return settings.real("t_end") * system.events_per_time;
+  return time_span(settings) * system.events_per_time;
+}
+
+/// Switches add windows to any number that was asked for.
+bool has_known_windows(const System& system, const Settings& settings) {
+  return !settings.is("windows", "auto") && system.flow().switches().empty();
 }
 
 /// The length of a window goes with the neurons' root of the tolerance.
@@ -82,7 +87,8 @@ std::vector<SettingSpec> lenn_settings(const SystemInfo& system) {
         {"tuned", "paper"}},
        {"windows",
         integer,
-        "so many of equal length, or auto; by default auto, or 1 with the paper's recipe",
+        "so many of equal length, or auto, and a switch also ends one; by default auto, or 1 with the "
+        "paper's recipe",
         std::nullopt,
         {1, 1e6},
         {"auto"}},
@@ -101,14 +107,17 @@ std::vector<SettingSpec> lenn_settings(const SystemInfo& system) {
         positive},
        {"samples",
         integer,
-        "rows of the solution array, raised to include the tenths of t_end; by default 101 for one window, "
+        "rows of the solution array, raised to include the tenths of the time span; by default 101 for one "
+        "window, "
         "or 501",
         std::nullopt,
         {2, 1e6}}});
   return specs;
 }
 
-void resolve_lenn_settings(const SystemInfo& system, Settings& settings) {
+void resolve_lenn_settings(const System& equations, Settings& settings) {
+  require_forward_time(settings);
+  const SystemInfo& system = equations.info();
   const optim::Chain chain = optim::chain_of(settings.words("optimisers"));
   if (chain.empty()) throw SettingError("optimisers", "'optimisers' needs at least one");
   const std::size_t fitted = fitted_weights(system, settings);
@@ -128,9 +137,9 @@ void resolve_lenn_settings(const SystemInfo& system, Settings& settings) {
 
   const double most = std::ceil(default_stored_rows / static_cast<double>(fitted));
   settings.set_default("stored_windows",
-                       settings.is("windows", "auto")
-                           ? std::min(std::ceil(3 * expected_windows(system, settings) + 64), most)
-                           : settings.real("windows"));
+                       has_known_windows(equations, settings)
+                           ? settings.real("windows")
+                           : std::min(std::ceil(3 * expected_windows(system, settings) + 64), most));
 }
 
 nets::LennOptions lenn_options(const Settings& settings) {
@@ -141,14 +150,16 @@ nets::LennOptions lenn_options(const Settings& settings) {
           .search = {.members = settings.count("population"), .evaluations = settings.count("evaluations")},
           .windows = settings.is("windows", "auto") ? std::nullopt : std::optional(settings.count("windows")),
           .tolerance = settings.real("tolerance"),
-          .max_windows = settings.count("max_windows")};
+          .max_windows = settings.count("max_windows"),
+          .t_start = settings.real("t_start")};
 }
 
 std::size_t lenn_samples(const Settings& settings) { return (settings.count("samples") + 8) / 10 * 10 + 1; }
 
-std::size_t stored_windows(const Settings& settings) {
-  return std::min(settings.count("stored_windows"),
-                  settings.count(settings.is("windows", "auto") ? "max_windows" : "windows"));
+std::size_t stored_windows(const System& system, const Settings& settings) {
+  const std::size_t room = settings.count("stored_windows");
+  if (has_known_windows(system, settings)) return std::min(room, settings.count("windows"));
+  return settings.is("windows", "auto") ? std::min(room, settings.count("max_windows")) : room;
 }
 
 Demand lenn_demand(const SystemInfo& system, const Settings& settings) {
@@ -179,7 +190,7 @@ Settings lenn_pilot(const SystemInfo& system, const Settings& settings) {
   const double windows = expected_windows(system, settings);
   const double fewer =
       std::clamp(std::floor(windows * seconds / lenn_demand(system, settings).seconds), 1.0, windows);
-  pilot.set("t_end", settings.real("t_end") * fewer / windows);
+  pilot.set("t_end", std::lerp(settings.real("t_start"), settings.real("t_end"), fewer / windows));
   if (!settings.is("windows", "auto")) pilot.set("windows", fewer);
   pilot.set("max_windows", std::min(settings.real("max_windows"), std::ceil(8 * fewer)));
   pilot.set("evaluations", std::min(settings.real("evaluations"), 1e6));

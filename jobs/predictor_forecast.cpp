@@ -53,7 +53,8 @@ Array PredictorJob::predict(const StoredTask& task, const PredictRequest& reques
 
   Array forecast{.columns = {"t"}};
   forecast.columns.insert(forecast.columns.end(), task.variables.begin(), task.variables.end());
-  const double start = request.times.empty() ? 0 : request.times.front();
+  const double t_start = task.settings.has("t_start") ? task.settings.real("t_start") : 0;
+  const double start = request.times.empty() ? t_start : request.times.front();
   const double time_step = cell("time_step");
   const auto time_after = [&](double steps) { return start + steps * time_step; };
   std::vector<double> past_times;

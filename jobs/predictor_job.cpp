@@ -22,7 +22,7 @@ namespace {
 constexpr double even_samples = 17'273;
 constexpr double most_ode45_samples = 50'000;
 /// On the paper's orbit, ode45 sampling gives about the paper's number of points with this.
-constexpr double ode45_tolerance = 7e-10;
+constexpr double ode45_tolerance = 2.4e-13;
 /// The linear baseline takes memory for their square.
 constexpr std::size_t most_inputs = 10'000;
 
@@ -134,7 +134,7 @@ std::vector<SettingSpec> PredictorJob::settings(const Subject& subject) const {
       specs.end(),
       {{"sampling",
         word,
-        "even times (by default), or four points in each step of Dormand-Prince 5(4) as MATLAB's ode45 gives",
+        "even times (by default), or four points in each step of the integrator, as MATLAB's ode45 gives",
         std::nullopt,
         {},
         {"even", "ode45"}},
@@ -164,6 +164,7 @@ void PredictorJob::resolve(const Subject& subject, Settings& settings) const {
   resolve_model(subject, shape, settings);
   settings.set_default("target", "increment");
   if (subject.system) {
+    require_forward_time(settings);
     settings.set_default("sampling", "even");
     const bool even = settings.is("sampling", "even");
     settings.set_default("samples", even ? even_samples : most_ode45_samples);
@@ -210,9 +211,9 @@ Demand PredictorJob::demand(const Subject& subject, const Settings& settings) co
     const Demand orbit = integration_demand(*subject.system, settings, 0);
     orbit_seconds = orbit.seconds * static_cast<double>(orbit.lanes);
     if (settings.is("sampling", "ode45")) {
-      const double per_event = 24 * std::pow(ode45_tolerance / settings.real("tolerance"), 0.2);
-      samples = std::min(samples,
-                         100 + per_event * subject.system->info().events_per_time * settings.real("t_end"));
+      const double per_event = 24 * std::pow(ode45_tolerance / settings.real("tolerance"), 1.0 / 8);
+      samples =
+          std::min(samples, 100 + per_event * subject.system->info().events_per_time * time_span(settings));
     }
   }
   const std::size_t examples = nets::split_in_time(static_cast<std::size_t>(samples), {}).training.count;
@@ -255,8 +256,9 @@ void PredictorJob::run(const Batch& batch, Records& records) const {
     const SampledOrbit orbit = nets::training_orbit(*batch.subject.system, batch.points[row], sampling,
                                                     samples, integration_options(batch));
     records.set(row, "t_reached", orbit.t_reached);
-    return orbit.outcome == Outcome::reached_end ? learn(orbit.series, batch, row, records)
-                                                 : status_of(orbit.outcome);
+    if (orbit.outcome == Outcome::reached_end) return learn(orbit.series, batch, row, records);
+    records.finish(row, status_of(orbit.outcome), orbit.message);
+    return records.status(row);
   });
 }
 

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "dynasweep/jobs/integration_settings.hpp"
 #include "dynasweep/nets/legendre/expansion.hpp"
 #include "dynasweep/nets/predictor/forecast.hpp"
@@ -52,7 +54,14 @@ Status write_scores(const nets::Predictor& model, const nets::Dataset& data, con
   const double training = nets::mean_of(model.one_step_mse(data, split.training, stop));
   const double validation = nets::mean_of(model.one_step_mse(data, split.validation, stop));
   const std::vector<double> errors = model.one_step_mse(data, split.test, stop);
-  if (!std::isfinite(training + validation + nets::mean_of(errors))) return Status::non_finite;
+  if (!std::isfinite(training + validation + nets::mean_of(errors))) {
+    records.finish(row, Status::non_finite,
+                   fmt::format("after the fit, the model's squared error on the {} part is not finite",
+                               !std::isfinite(training)     ? "training"
+                               : !std::isfinite(validation) ? "validation"
+                                                            : "test"));
+    return Status::non_finite;
+  }
   records.set(row, "train_mse", training);
   records.set(row, "val_mse", validation);
   records.set(row, "test_mse", nets::mean_of(errors));

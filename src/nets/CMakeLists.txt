@@ -13,10 +13,13 @@ dynasweep_module(nets
     lenn/errors.cpp
     lenn/least_squares.cpp
     lenn/objective.cpp
+    lenn/sizes.cpp
     lenn/solution.cpp
     lenn/solver.cpp
+    lenn/stretch.cpp
     lenn/window.cpp
     predictor/dataset.cpp
+    predictor/departure.cpp
     predictor/forecast.cpp
     predictor/predictor.cpp
     predictor/regression.cpp

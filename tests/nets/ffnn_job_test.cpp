@@ -264,7 +264,36 @@ jobs: [{kind: ffnn, hidden: [4], recipe: [tuned, paper], t_end: [500, 3000]}])",
   }
 }
 
+TEST_F(Predictors, TheOrbitAndTheForecastStartAtTStart) {
+  // From this start the orbit is (cos t + sin t) / 2.
+  const auto exact = [](double t) { return (std::cos(t) + std::sin(t)) / 2; };
+  const CsvRow row = run_study(fmt::format(R"(
+system: {{name: forced, equations: {{x: cos(t) - x}}}}
+initial: [{}]
+jobs: [{{kind: legendre, degree: 1, frequency: 1, t_start: -7, t_end: 43, samples: 501}}])",
+                                           exact(-7)),
+                               "legendre")
+                         .at(0);
+  const Rows forecast = parse_csv(predict(row, fmt::format("--from={} --steps 50", exact(-7))).out);
+  ASSERT_EQ(forecast.size(), 51);
+  EXPECT_NEAR(forecast.back().number("t"), -2, 1e-12);
+  EXPECT_NEAR(forecast.back().number("x"), exact(-2), 1e-6);
+}
+
+TEST_F(Predictors, ThePapersSamplingGivesAboutItsNumberOfPoints) {
+  const CsvRow row = run_study(R"(
+system: dynamo
+parameters: {R: 5}
+initial: [0.9, 0.9, 0.01, 0.01]
+jobs: [{kind: legendre, degree: 1, sampling: ode45}])",
+                               "legendre")
+                         .at(0);
+  EXPECT_NEAR(row.number("samples_used"), 17'273, 700);
+}
+
 TEST_F(Predictors, RefusesWhatItCannotDo) {
+  expect_refusal("{system: lorenz, jobs: [{kind: ffnn, t_start: 5, t_end: 5}]}",
+                 "t_end must be after t_start");
   expect_refusal("{system: dynamo, jobs: [{kind: ffnn, hidden: [2000, 2000]}]}",
                  "4020004 weights, and the limit is 100000");
   expect_refusal("{system: dynamo, jobs: [{kind: ffnn, hidden: [200, 200], recipe: paper}]}",

@@ -172,9 +172,42 @@ TEST_F(LennJob, AFailedReferenceOrTooManyWindowsIsARowWithThatReason) {
   };
   expect_end(typed("x: x^2", "1"), "t_end: 2", "escaped", 1);
   expect_end(typed("x: -1, y: sqrt(x)", "1, 0"), "t_end: 2", "non_finite", 1);
-  expect_end(typed("x: -1e9*(x - cos(t))", "0"), "max_steps: 1000", "step_limit", 0);
+  expect_end(typed("x: 1e6*y, y: -1e6*x", "1, 0"), "max_steps: 1000", "step_limit", 0);
   expect_end(lorenz, "optimisers: [pso], evaluations: 1000", "step_limit", 0);
   expect_end(lorenz, "t_end: 20, max_windows: 3", "step_limit", 0.1);
+}
+
+TEST_F(LennJob, SolvesHardEquationsWithTheDefaults) {
+  // The ends are from independent integrations, to eight digits.
+  for (const KnownEnd& known :
+       {KnownEnd{"x: x*(1 - x/6) - x*y/(1 + x), y: 0.8*x*y/(1 + x) - 0.1*y", "2, 1", "t_end: 1000",
+                 5.6086817e-06},
+        KnownEnd{"x: v, v: 4*x*exp(-x^2)", "-50, 1", "t_end: 100", -51.3048305},
+        KnownEnd{"x: 0.1*(V + 40)/(1 - exp(-(V + 40)/10))*(1 - x) - 4*exp(-(V + 65)/18)*x, V: 0", "0.05, -40",
+                 "t_end: 100", 0.50064863},
+        KnownEnd{"x: v, v: 1000*(1 - x^2)*v - x", "2, 0", "t_end: 2000", 1.70616773}}) {
+    const CsvRow row = run(typed(known.equations, known.initial), known.settings).back();
+    EXPECT_EQ(row.text("status"), "ok") << known.equations;
+    EXPECT_NEAR(row.number("x_end") / known.x_end, 1, 2e-8) << known.equations;
+    std::filesystem::remove(folder.path("study.h5"));
+  }
+}
+
+TEST_F(LennJob, StartsAtTStart) {
+  const CsvRow row = run(typed("x: cos(t)", "0"), "t_start: -3, t_end: 2").at(0);
+  EXPECT_EQ(row.text("status"), "ok");
+  const auto samples = parse_csv(predict(row, "--steps 5").out);
+  ASSERT_EQ(samples.size(), 6);
+  EXPECT_EQ(samples[0].number("t"), -3);
+  for (const CsvRow& sample : samples)
+    EXPECT_NEAR(sample.number("x"), std::sin(sample.number("t")) + std::sin(3), 1e-11);
+  EXPECT_THAT(predict(row, "--times=-3.5").err, HasSubstr("covers t = -3 to 2"));
+  const auto tenths = parse_csv(folder.output_of("table study.h5 --view solution --format csv"));
+  ASSERT_EQ(tenths.size(), 11);
+  EXPECT_EQ(tenths[1].number("t"), -2.5);
+
+  folder.write("back.yaml", lorenz + "jobs: [{kind: lenn, t_start: 2, t_end: 1}]");
+  EXPECT_THAT(folder.dynasweep("check back.yaml").err, HasSubstr("t_end must be after t_start"));
 }
 
 TEST_F(LennJob, PredictEvaluatesTheStoredNetworks) {

@@ -113,7 +113,7 @@ class RandomWindow : public testing::TestWithParam<std::tuple<int, LennRecipe>> 
   Numbers start{0.5, -3};
   LennModel model{*system, Numbers{2}, static_cast<std::size_t>(std::get<0>(GetParam())),
                   std::get<1>(GetParam())};
-  WindowProblem problem{model, 1, 1.5, start, Numbers{0.5, 3}};
+  WindowProblem problem{model, 1, 1.5, start, Numbers{1, 3}};
   Numbers x = Numbers(model.space.size);
 };
 
@@ -148,7 +148,7 @@ TEST_P(RandomWindow, NormalMatrixIsTheSlopeOfTheGradientForLinearEquations) {
     return std::array{t * s[1] - s[0], k * s[0] + 3 * s[1]};
   });
   const LennModel linear_model(*linear, Numbers{2}, model.neurons, model.recipe);
-  const WindowProblem linear_problem(linear_model, 1, 1.5, start, Numbers{0.5, 3});
+  const WindowProblem linear_problem(linear_model, 1, 1.5, start, Numbers{1, 3});
   const auto squares = lenn_least_squares(linear_problem, x);
   const std::size_t count = model.space.fitted.size();
   Numbers normal(count * count);

@@ -21,12 +21,14 @@ void require_solutions(const Selection& selection) {
     throw UnknownColumn(selection.group().name() + " stores no 'solution'");
 }
 
-/// The solution's rows at the tenths of t_end, as far as it got.
+/// The solution's rows at the tenths of its time span, as far as it got.
 std::vector<std::span<const double>> rows_at_tenths(const Array& solution, double t_end) {
   std::vector<std::span<const double>> found;
   for (std::size_t row = 0; row < solution.rows(); ++row) {
-    const double wanted = t_end * static_cast<double>(found.size()) / tenths;
-    if (std::abs(solution.row(row)[0] - wanted) <= 1e-12 * t_end) found.push_back(solution.row(row));
+    const double t_start = solution.row(0)[0];
+    const double wanted = std::lerp(t_start, t_end, static_cast<double>(found.size()) / tenths);
+    const double rounding = 1e-15 * (std::abs(t_start) + std::abs(t_end));
+    if (std::abs(solution.row(row)[0] - wanted) <= rounding) found.push_back(solution.row(row));
   }
   return found;
 }

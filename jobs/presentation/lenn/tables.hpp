@@ -9,7 +9,7 @@ namespace dynasweep::jobs {
 report::Table solver_table(const report::Selection& selection, const report::TableRequest& request);
 /// Each variable's errors over the runs.
 report::Table solver_variables_table(const report::Selection& selection, const report::TableRequest& request);
-/// One run's solution at the tenths of t_end.
+/// One run's solution at the tenths of its time span.
 report::Table solution_table(const report::Selection& selection, const report::TableRequest& request);
 /// The error at those times, over the runs.
 report::Table errors_table(const report::Selection& selection, const report::TableRequest& request);

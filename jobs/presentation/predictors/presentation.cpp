@@ -58,8 +58,7 @@ void present_predictor(Presentation& shown) {
       {"At each point one orbit was integrated to t = {t_end}, with a tolerance of {tolerance}; models with "
        "equal settings for it learned the same orbit."},
       {.text = "It was sampled at {samples} even times.", .setting = "sampling", .value = "even"},
-      {.text =
-           "It was sampled four times in each Dormand-Prince 5(4) step, at no more than {samples} points.",
+      {.text = "It was sampled four times in each step of the integrator, at no more than {samples} points.",
        .setting = "sampling",
        .value = "ode45"},
       {"The series was split in time order into 70% for training, 15% for validation and 15% for testing, "

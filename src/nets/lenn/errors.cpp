@@ -3,28 +3,60 @@
 #include <algorithm>
 #include <cmath>
 
-#include "dynasweep/nets/lenn/solver.hpp"
+#include "nets/lenn/sizes.hpp"
 
 namespace dynasweep::nets {
 namespace {
 
-void find_largest_errors(const Series& solved, const Series& exact, double limit, LennErrors& errors) {
-  const std::size_t dimension = exact.variables.size();
-  std::vector<double> peaks(dimension);
-  for (std::size_t step = 0; step < solved.size(); ++step) {
-    for (std::size_t variable = 0; variable < dimension; ++variable) {
-      peaks[variable] = std::max(peaks[variable], std::abs(exact.state(step)[variable]));
+/// What the errors of one variable are relative to, along the reference.
+class Yardstick {
+ public:
+  Yardstick(const System& system, const Series& exact, std::span<const double> peaks, std::size_t variable)
+      : peak_(peaks[variable]),
+        is_self_limiting_(std::ranges::count(system.flow().self_limiting(), variable) > 0) {
+    // A variable that stays at zero has no size but that of the state.
+    if (peak_ == 0) {
+      peak_ = std::min(1.0, std::ranges::max(peaks));
+      return;
     }
+    bool is_positive = false, is_negative = false;
+    for (std::size_t step = 0; step < exact.size(); ++step) {
+      is_positive = is_positive || exact.state(step)[variable] > 0;
+      is_negative = is_negative || exact.state(step)[variable] < 0;
+    }
+    keeps_sign_ = is_positive != is_negative;
   }
-  const std::vector<double> scales = error_scales(peaks);
-  bool trusted = true;
+
+  /// Takes the variable's values in the order of time.
+  double size_at(double value) {
+    constexpr double far_below = 1000;
+    has_peaked_ = has_peaked_ || std::abs(value) == peak_;
+    if (is_self_limiting_) return std::abs(value);
+    return keeps_sign_ && has_peaked_ ? std::clamp(far_below * std::abs(value), deepest_share * peak_, peak_)
+                                      : peak_;
+  }
+
+ private:
+  double peak_;
+  bool is_self_limiting_, keeps_sign_ = false, has_peaked_ = false;
+};
+
+void find_largest_errors(const System& system, const Series& solved, const ReferenceOrbit& reference,
+                         double limit, LennErrors& errors) {
+  const std::vector<double> peaks = reference.peaks();
+  std::vector<Yardstick> yardsticks;
+  for (std::size_t variable = 0; variable < peaks.size(); ++variable)
+    yardsticks.emplace_back(system, reference.steps, peaks, variable);
+  errors.t_trusted = solved.times.front();
   for (std::size_t step = 0; step < solved.size(); ++step) {
-    for (std::size_t variable = 0; variable < dimension; ++variable) {
-      const double error = std::abs(solved.state(step)[variable] - exact.state(step)[variable]);
+    for (std::size_t variable = 0; variable < peaks.size(); ++variable) {
+      const double exact = reference.steps.state(step)[variable];
+      const double error = std::abs(solved.state(step)[variable] - exact);
       errors.max_error = std::max(errors.max_error, error);
-      trusted = trusted && error <= limit * scales[variable];
+      const bool is_within = error <= limit * std::max(yardsticks[variable].size_at(exact), least_size);
+      if (!is_within && !errors.first_astray) errors.first_astray = variable;
     }
-    if (trusted) errors.t_trusted = solved.times[step];
+    if (!errors.first_astray) errors.t_trusted = solved.times[step];
   }
 }
 
@@ -51,8 +83,8 @@ void add_means(const Series& solved, const Series& exact, std::span<const std::s
 
 }  // namespace
 
-LennErrors measure_errors(const LennSolution& solution, const ReferenceOrbit& reference, double limit,
-                          std::size_t stride) {
+LennErrors measure_errors(const System& system, const LennSolution& solution, const ReferenceOrbit& reference,
+                          double limit, std::size_t stride) {
   const Series& exact = reference.steps;
   Series solved{
       exact.variables,
@@ -63,7 +95,7 @@ LennErrors measure_errors(const LennSolution& solution, const ReferenceOrbit& re
       std::lower_bound(reference.requested.begin(), reference.requested.end(), solved.size()));
 
   LennErrors errors;
-  find_largest_errors(solved, exact, limit, errors);
+  find_largest_errors(system, solved, reference, limit, errors);
   add_means(solved, exact, requested, errors);
   for (std::size_t index = 0; index < requested.size(); index += stride) {
     const auto values = solved.state(requested[index]);

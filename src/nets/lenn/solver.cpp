@@ -5,20 +5,29 @@
 #include <limits>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "nets/lenn/objective.hpp"
+#include "nets/lenn/sizes.hpp"
 
 namespace dynasweep::nets {
 namespace {
 
 /// A window that is still too poor after shrinking so often is beyond the optimisers.
 constexpr std::size_t max_rejections = 40;
+/// The most pieces that switches may cut one of the equal windows into.
+constexpr std::size_t max_pieces = 200;
+constexpr double survey_tolerance = 1e-13;
+constexpr std::size_t survey_steps = 100'000;
 
 /// One try at a window.
 struct Attempt {
   Window window;
   double fitness = 0;
   double residual = 0;
-  std::vector<double> peaks;
+  /// The variable with that residual.
+  std::size_t worst = 0;
+  std::vector<double> peaks, end;
   std::vector<optim::Milestone> history;
 };
 
@@ -26,14 +35,20 @@ class WindowedSolver {
  public:
   WindowedSolver(const System& system, const Point& point, const LennOptions& options, Random& random)
       : model_(system, point.parameters, options.neurons, options.recipe, *options.search.stop),
+        parameters_(point.parameters),
         options_(options),
         random_(random),
-        state_(point.initial.begin(), point.initial.end()) {
-    for (const double value : state_) peaks_.push_back(std::abs(value));
-    // A start at the origin has no size for errors to be relative to, but its speed suggests one.
-    if (std::ranges::max(peaks_) == 0) {
-      const double reach = options.t_end * relative_speed(model_, 0, options.t_end, state_, peaks_);
-      peaks_.assign(peaks_.size(), std::min(1.0, reach));
+        state_(point.initial.begin(), point.initial.end()),
+        sizes_(system, state_, options.expected_peaks) {
+    // The speed at the start needs the branches there.
+    enter_stretch(std::nextafter(options.t_start, HUGE_VAL));
+    // A start at the origin has no size for errors to be relative to, but its speed or its future suggests
+    // one.
+    if (std::ranges::all_of(state_, [](double value) { return value == 0; })) {
+      const std::vector<double> ones(state_.size(), 1);
+      sizes_.assume(options.expected_peaks.empty()
+                        ? span() * relative_speed(model_, options.t_start, options.t_end, state_, ones)
+                        : std::ranges::max(options.expected_peaks));
     }
   }
 
@@ -43,54 +58,102 @@ class WindowedSolver {
   }
 
  private:
-  double time() const { return fit_.solution.t_reached(); }
+  double time() const { return fit_.solution.windows.empty() ? options_.t_start : fit_.solution.t_reached(); }
+  double span() const { return options_.t_end - options_.t_start; }
+  const std::string& name(std::size_t variable) const { return model_.system.info().variables[variable]; }
 
-  /// An optimiser too weak for the tolerance meets it only in minute windows. That shows long before the
-  /// budget is spent.
-  bool out_of_windows() const {
-    const std::size_t count = fit_.solution.windows.size();
-    const bool crawls =
-        count >= std::max<std::size_t>(200, options_.max_windows / 100) && time() < 1e-4 * options_.t_end;
-    return crawls || count == options_.max_windows;
+  Status give_up(Status status, std::string_view reason) {
+    fit_.message = fmt::format("at t = {:.9g}, {}", time(), reason);
+    return status;
+  }
+
+  /// An optimiser too weak for the tolerance, or a very stiff system, allows only minute windows. That shows
+  /// long before the budget is spent, unless they keep growing.
+  bool crawls() const {
+    const std::vector<Window>& windows = fit_.solution.windows;
+    if (windows.size() < std::max<std::size_t>(200, options_.max_windows / 100)) return false;
+    const double covered = time() - options_.t_start;
+    return covered < 1e-4 * span() && covered < 4 * (windows[windows.size() / 2].t_start - options_.t_start);
   }
 
   Status solve_evenly(std::size_t count) {
     for (std::size_t number = 1; number <= count; ++number) {
-      Attempt attempt =
-          fit_until(options_.t_end * (static_cast<double>(number) / static_cast<double>(count)));
-      if (!std::isfinite(attempt.residual + attempt.fitness)) return Status::not_converged;
-      accept(std::move(attempt));
+      const double t_stop = std::lerp(options_.t_start, options_.t_end,
+                                      static_cast<double>(number) / static_cast<double>(count));
+      for (std::size_t pieces = 0; time() < t_stop; ++pieces) {
+        if (pieces == max_pieces) {
+          return give_up(
+              Status::step_limit,
+              fmt::format("switches have cut a window into {} pieces; use 'windows: auto'", pieces));
+        }
+        Attempt attempt = fit_until(t_stop);
+        if (!std::isfinite(attempt.residual + attempt.fitness)) {
+          return give_up(Status::not_converged,
+                         fmt::format("the next window's residual of {} is not finite", name(attempt.worst)));
+        }
+        accept(std::move(attempt));
+      }
     }
     return Status::ok;
   }
 
   Status solve_adaptively() {
     const double t_end = options_.t_end;
-    double length = std::min(t_end, 1 / relative_speed(model_, 0, t_end, state_, peaks_));
-    if (length == 0) length = t_end;
-    std::size_t rejections = 0;
+    double length = std::min(span(), 1 / relative_speed(model_, time(), t_end, state_, sizes_.units()));
+    if (time() + length == time()) length = span();
+    std::size_t rejections = 0, worst = 0;
     while (time() < t_end) {
-      if (out_of_windows()) return Status::step_limit;
+      if (const std::size_t count = fit_.solution.windows.size(); count == options_.max_windows || crawls()) {
+        return give_up(Status::step_limit,
+                       fmt::format("{} windows are used, and {}; the last was {:.2g} long", count,
+                                   count == options_.max_windows ? "that is max_windows"
+                                                                 : "they are too short to reach t_end",
+                                   fit_.solution.windows.back().length()));
+      }
       // Two equal windows are better than a whole one and a sliver.
       const double left = t_end - time();
       const double t_stop = left <= 1.05 * length ? t_end : time() + std::min(length, left / 2);
-      if (rejections == max_rejections || t_stop <= time()) return Status::not_converged;
+      if (rejections == max_rejections || t_stop <= time()) {
+        return give_up(Status::not_converged,
+                       fmt::format("no window is short enough for {} to meet the tolerance", name(worst)));
+      }
 
       Attempt attempt = fit_until(t_stop);
+      worst = attempt.worst;
       const double excess = attempt.residual / options_.tolerance;
       const double factor = 0.85 * std::pow(excess, -1 / static_cast<double>(options_.neurons));
-      length = attempt.window.length() * std::clamp(factor, 0.2, rejections > 0 ? 1.0 : 2.0);
+      const double proposal = attempt.window.length() * std::clamp(factor, 0.2, rejections > 0 ? 1.0 : 2.0);
       if (excess <= 1) {
+        // A window that a switch has cut short says little about the next.
+        length = attempt.window.t_stop < t_stop ? std::max(length, proposal) : proposal;
         accept(std::move(attempt));
         rejections = 0;
       } else {
-        // Where a kink or the optimiser limits a window, its defect falls far more slowly than `factor`
-        // expects.
-        if (rejections > 0) length = std::min(length, attempt.window.length() / 2);
+        // Where a singularity or the optimiser limits a window, its defect falls far more slowly than
+        // `factor` expects.
+        length = rejections > 0 ? std::min(proposal, attempt.window.length() / 2) : proposal;
         ++rejections;
       }
     }
     return Status::ok;
+  }
+
+  /// Gives the model the form that the equations have from here on. Returns how far that holds, up to
+  /// `t_stop`.
+  double enter_stretch(double t_stop) {
+    if (!needs_survey(model_.system)) return t_stop;
+    std::vector<double> negligible = sizes_.scales();
+    for (double& error : negligible) error *= options_.tolerance;
+    const std::vector<Window>& windows = fit_.solution.windows;
+    model_.stretch = survey(model_.system, {parameters_, state_},
+                            {.t_end = t_stop,
+                             .tolerance = survey_tolerance,
+                             .max_steps = survey_steps,
+                             .stop = options_.search.stop,
+                             .t_start = time(),
+                             .method = options_.method},
+                            {negligible, windows.empty() ? span() : 4 * windows.back().length()});
+    return model_.stretch.t_stop;
   }
 
   Attempt optimise(const WindowProblem& problem) {
@@ -111,40 +174,42 @@ class WindowedSolver {
     return attempt;
   }
 
+  /// The window ends earlier if it meets a switch.
   Attempt fit_until(double t_stop) {
     options_.search.stop->throw_if_requested();
-    const WindowProblem problem(model_, time(), t_stop, state_, peaks_);
+    const WindowProblem problem(model_, time(), enter_stretch(t_stop), state_, sizes_.units());
     Attempt attempt = optimise(problem);
-    const WindowCheck check = check_window(problem, attempt.window);
-    attempt.peaks = peaks_;
-    for (std::size_t variable = 0; variable < peaks_.size(); ++variable) {
-      attempt.peaks[variable] = std::max(peaks_[variable], check.peaks[variable]);
-    }
-    const std::vector<double> scales = error_scales(attempt.peaks);
+    WindowCheck check = check_window(problem, attempt.window);
+    attempt.peaks = std::move(check.peaks);
+    for (std::size_t variable = 0; variable < state_.size(); ++variable)
+      attempt.end.push_back(attempt.window.derivatives<0>(variable, 1.0)[0]);
+    Sizes reached = sizes_;
+    reached.extend(attempt.peaks, attempt.end);
+    const std::vector<double> scales = reached.scales();
     for (std::size_t variable = 0; variable < scales.size(); ++variable) {
       const double residual = check.defects[variable] / scales[variable];
-      attempt.residual = std::isnan(residual) ? std::numeric_limits<double>::infinity()
-                                              : std::max(attempt.residual, residual);
+      if (residual <= attempt.residual) continue;
+      attempt.residual = std::isnan(residual) ? std::numeric_limits<double>::infinity() : residual;
+      attempt.worst = variable;
     }
     return attempt;
   }
 
   void accept(Attempt attempt) {
-    for (std::size_t variable = 0; variable < state_.size(); ++variable) {
-      state_[variable] = attempt.window.derivatives<0>(variable, 1.0)[0];
-    }
-    peaks_ = std::move(attempt.peaks);
+    state_ = std::move(attempt.end);
+    sizes_.extend(attempt.peaks, state_);
     fit_.fitness = std::max(fit_.fitness, attempt.fitness);
     fit_.residual = std::max(fit_.residual, attempt.residual);
     if (fit_.solution.windows.empty()) fit_.history = std::move(attempt.history);
     fit_.solution.windows.push_back(std::move(attempt.window));
   }
 
-  const LennModel model_;
+  LennModel model_;
+  std::span<const double> parameters_;
   const LennOptions& options_;
   Random& random_;
   std::vector<double> state_;
-  std::vector<double> peaks_;
+  Sizes sizes_;
   LennFit fit_;
 };
 
@@ -152,14 +217,6 @@ class WindowedSolver {
 
 LennFit solve_lenn(const System& system, const Point& point, const LennOptions& options, Random& random) {
   return WindowedSolver(system, point, options, random).solve();
-}
-
-std::vector<double> error_scales(std::span<const double> peaks) {
-  // The lower end lets an orbit rest at the origin.
-  const double least = std::clamp(*std::max_element(peaks.begin(), peaks.end()), 1e-100, 1.0);
-  std::vector<double> scales;
-  for (const double peak : peaks) scales.push_back(std::max(peak, least));
-  return scales;
 }
 
 }  // namespace dynasweep::nets

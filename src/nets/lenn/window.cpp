@@ -13,6 +13,8 @@ namespace {
 
 constexpr double paper_bound = 10;
 constexpr std::size_t checks_per_neuron = 3;
+/// No network meets a slope more closely than its terms are rounded, which in a stiff system is not close.
+constexpr double rounding_share = 8 * std::numeric_limits<double>::epsilon();
 
 Collocation gauss_points(std::size_t count) {
   Collocation rule{std::vector<double>(count), std::vector<double>(count)};
@@ -49,6 +51,19 @@ Pack even_pack(std::size_t pack, std::size_t count) {
   return math::min(s / static_cast<double>(count - 1), broadcast(1));
 }
 
+/// Where a window is checked, as shares of its length. The first is its start.
+std::vector<Pack> check_points(const LennModel& model, const Window& window) {
+  const std::size_t count = checks_per_neuron * model.neurons + 2;
+  std::vector<Pack> points;
+  for (std::size_t pack = 0; pack < packs_for(count); ++pack) points.push_back(even_pack(pack, count));
+  const std::vector<double>& checkpoints = model.stretch.checkpoints;
+  for (std::size_t index = 0; index < checkpoints.size(); ++index) {
+    if (index % pack_width == 0) points.emplace_back();
+    points.back()[index % pack_width] = (checkpoints[index] - window.t_start) / window.length();
+  }
+  return points;
+}
+
 /// Infinite if a lane is not a number.
 double largest_magnitude(Pack values, double so_far) {
   for (std::size_t lane = 0; lane < pack_width; ++lane) {
@@ -67,8 +82,8 @@ LennModel::LennModel(const System& equations, std::span<const double> parameters
       neurons(neuron_count),
       recipe(chosen_recipe),
       stop(stop_flag),
-      constants_(equations.as_written().shared_constants(parameters)),
-      ones_(checks_per_neuron * max_neurons, broadcast(1)) {
+      stretch{.field = &equations.flow().field(),
+              .constants = equations.flow().shared_constants(parameters)} {
   if (neurons < 2 || neurons > max_neurons) throw std::invalid_argument("a network has 2 to 32 neurons");
   space.size = 3 * searched() * dimension;
   for (std::size_t phi = 0; phi < space.size; phi += 3) space.fitted.push_back(phi);
@@ -90,19 +105,25 @@ LennModel::LennModel(const System& equations, std::span<const double> parameters
   }
 }
 
+LaneInput LennModel::input(std::span<const Pack> times, const Pack* states, std::size_t tangents) const {
+  return {.packs = times.size(),
+          .tangents = tangents,
+          .values = states,
+          .constants = stretch.constants.data(),
+          .time = times.data()};
+}
+
 void LennModel::evaluate(std::span<const Pack> times, const Pack* states, Pack* slopes,
                          std::size_t tangents) const {
-  system.as_written().field().evaluate({.packs = times.size(),
-                                        .tangents = tangents,
-                                        .values = states,
-                                        .constants = constants_.data(),
-                                        .time = times.data(),
-                                        .scale = ones_.data()},
-                                       slopes);
+  stretch.field->evaluate(input(times, states, tangents), slopes);
+}
+
+void LennModel::rounding(std::span<const Pack> times, const Pack* states, Pack* bounds) const {
+  stretch.field->rounding(input(times, states, 0), bounds);
 }
 
 double relative_speed(const LennModel& model, double t_start, double t_stop, std::span<const double> state,
-                      std::span<const double> peaks) {
+                      std::span<const double> units) {
   // A forced system may be at rest at the start, and not later.
   constexpr std::size_t probes = 8;
   std::vector<Pack> states(model.dimension);
@@ -113,14 +134,14 @@ double relative_speed(const LennModel& model, double t_start, double t_stop, std
     const Pack time = t_start + (t_stop - t_start) * even_pack(pack, probes);
     model.evaluate({&time, 1}, states.data(), slopes.data());
     for (std::size_t variable = 0; variable < model.dimension; ++variable) {
-      speed = largest_magnitude(slopes[variable] / std::max(1.0, peaks[variable]), speed);
+      speed = largest_magnitude(slopes[variable] / units[variable], speed);
     }
   }
   return speed;
 }
 
 WindowProblem::WindowProblem(const LennModel& shared, double from, double to, std::span<const double> state,
-                             std::span<const double> peaks)
+                             std::span<const double> units)
     : model(shared), t_start(from), t_stop(to), initial(state.begin(), state.end()) {
   if (model.recipe == LennRecipe::paper) {
     offsets.assign(model.dimension, 0);
@@ -129,11 +150,12 @@ WindowProblem::WindowProblem(const LennModel& shared, double from, double to, st
     penalty = 1 / (fitness_scale * static_cast<double>(model.dimension));
     return;
   }
-  double speed = relative_speed(model, from, to, state, peaks);
+  double speed = relative_speed(model, from, to, state, units);
   starts_at_rest = speed == 0;
   if (starts_at_rest) speed = 1 / length();
   offsets = initial;
-  for (const double peak : peaks) speeds.push_back(speed * std::max(1.0, peak));
+  // The lower bound keeps the inverse finite.
+  for (const double unit : units) speeds.push_back(std::max(speed * unit, 1e-300));
   fitness_scale = speed * speed;
 }
 
@@ -148,18 +170,22 @@ Window WindowProblem::window_at(std::span<const double> x) const {
     if (model.first_searched() > 0) neurons[0].phi = -network_derivatives<0>(neurons, 0.0)[0];
     window.networks.push_back({offsets[variable], length() * speeds[variable], std::move(neurons)});
   }
+  // Such a variable stays at zero, from where the optimiser's noise would grow.
+  for (const std::size_t variable : model.system.flow().self_limiting()) {
+    if (initial[variable] == 0 && model.recipe == LennRecipe::tuned) window.networks[variable].scale = 0;
+  }
   return window;
 }
 
 WindowCheck check_window(const WindowProblem& problem, const Window& window) {
   const std::size_t dimension = problem.model.dimension;
-  const std::size_t count = checks_per_neuron * problem.model.neurons + 2;
-  std::vector<Pack> times(packs_for(count));
+  const std::vector<Pack> points = check_points(problem.model, window);
+  std::vector<Pack> times(points.size());
   std::vector<Pack> states(times.size() * dimension);
   std::vector<Pack> rates(states.size());
   std::vector<Pack> slopes(states.size());
   for (std::size_t pack = 0; pack < times.size(); ++pack) {
-    const Pack s = even_pack(pack, count);
+    const Pack s = points[pack];
     times[pack] = window.t_start + window.length() * s;
     for (std::size_t variable = 0; variable < dimension; ++variable) {
       const auto values = window.derivatives<1>(variable, s);
@@ -168,12 +194,15 @@ WindowCheck check_window(const WindowProblem& problem, const Window& window) {
     }
   }
   problem.model.evaluate(times, states.data(), slopes.data());
+  std::vector<Pack> noise(states.size());
+  problem.model.rounding(times, states.data(), noise.data());
 
   WindowCheck check{std::vector<double>(dimension), std::vector<double>(dimension)};
   for (std::size_t variable = 0; variable < dimension; ++variable) {
     double residual = 0;
     for (std::size_t index = variable; index < states.size(); index += dimension) {
-      residual = largest_magnitude(rates[index] - slopes[index], residual);
+      const Pack miss = math::abs(rates[index] - slopes[index]), excused = rounding_share * noise[index];
+      residual = largest_magnitude((miss < excused) & (excused < HUGE_VAL) ? Pack{} : miss, residual);
       check.peaks[variable] = largest_magnitude(states[index], check.peaks[variable]);
     }
     const double jump = problem.penalty > 0 ? std::abs(states[variable][0] - problem.initial[variable]) : 0;

@@ -8,6 +8,7 @@
 #include "dynasweep/nets/lenn/network.hpp"
 #include "dynasweep/nets/lenn/recipe.hpp"
 #include "dynasweep/optim/objective.hpp"
+#include "nets/lenn/stretch.hpp"
 
 namespace dynasweep::nets {
 
@@ -35,6 +36,8 @@ struct LennModel {
   /// Writes f for each pack of states. With tangents, each state is followed by its tangent vectors.
   void evaluate(std::span<const Pack> times, const Pack* states, Pack* slopes,
                 std::size_t tangents = 0) const;
+  /// Writes a bound on the rounding of each of those slopes, in units of the machine's epsilon.
+  void rounding(std::span<const Pack> times, const Pack* states, Pack* bounds) const;
 
   const System& system;
   std::size_t dimension;
@@ -48,18 +51,19 @@ struct LennModel {
   Neuron centre;
   /// For each neuron.
   std::vector<Neuron> radii;
+  /// The form that the equations have in the window at hand.
+  Stretch stretch;
 
  private:
-  std::vector<Pack> constants_;
-  std::vector<Pack> ones_;
+  LaneInput input(std::span<const Pack> times, const Pack* states, std::size_t tangents) const;
 };
 
 /// The initial-value problem of one window, scaled so that weights and residuals are about 1 at the start.
 /// With x = offset + length * speed * network(s), a residual is network'(s) - f / speed.
 struct WindowProblem {
-  /// `peaks` is the largest magnitude that each variable has had.
+  /// `units` are those of `Sizes`.
   WindowProblem(const LennModel& shared, double from, double to, std::span<const double> state,
-                std::span<const double> peaks);
+                std::span<const double> units);
 
   double length() const { return t_stop - t_start; }
   /// The networks at these coordinates of the search.
@@ -80,14 +84,15 @@ struct WindowProblem {
   bool starts_at_rest = false;
 };
 
-/// How fast the state changes at the start of a stretch of time: the largest |f| / max(1, peak).
+/// How fast the state changes at the start of a stretch of time: the largest |f| / unit.
 double relative_speed(const LennModel& model, double t_start, double t_stop, std::span<const double> state,
-                      std::span<const double> peaks);
+                      std::span<const double> units);
 
-/// How well a window meets the equations between and beyond the collocation points, its ends included.
+/// How well a window meets the equations between and beyond the collocation points: at even points, its ends
+/// included, and at the stretch's checkpoints.
 struct WindowCheck {
-  /// For each variable, the length times its largest residual, plus its error at the start. It bounds the
-  /// error that the window adds, to first order. Infinite where a value is not finite.
+  /// For each variable, the length times its largest residual beyond rounding, plus its error at the start.
+  /// It bounds the error that the window adds, to first order. Infinite where a value is not finite.
   std::vector<double> defects;
   /// The largest magnitude of each variable.
   std::vector<double> peaks;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "dynasweep/dynamics/reference.hpp"
@@ -14,6 +15,8 @@ struct LennErrors {
   double max_error = 0;
   /// The last step of the reference up to which every error is within the limit.
   double t_trusted = 0;
+  /// The first variable to pass the limit, if one does.
+  std::optional<std::size_t> first_astray;
   /// For each variable, over the requested times.
   std::vector<double> mse;
   /// Theil's inequality coefficient.
@@ -22,8 +25,9 @@ struct LennErrors {
   std::vector<double> table;
 };
 
-/// `limit` is relative to `error_scales`. The table takes every `stride`-th requested time.
-LennErrors measure_errors(const LennSolution& solution, const ReferenceOrbit& reference, double limit,
-                          std::size_t stride);
+/// `limit` is relative to each variable's own size: its largest magnitude, or less where it has fallen far
+/// without changing sign. The table takes every `stride`-th requested time.
+LennErrors measure_errors(const System& system, const LennSolution& solution, const ReferenceOrbit& reference,
+                          double limit, std::size_t stride);
 
 }  // namespace dynasweep::nets

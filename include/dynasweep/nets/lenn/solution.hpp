@@ -9,12 +9,14 @@
 
 namespace dynasweep::nets {
 
-/// Windows that follow one another from t = 0.
+/// Windows that follow one another.
 struct LennSolution {
   std::vector<Window> windows;
 
-  double t_reached() const { return windows.empty() ? 0 : windows.back().t_stop; }
-  /// State after state, at times from 0 to `t_reached` in any order. There must be a window.
+  // These need a window.
+  double t_start() const { return windows.front().t_start; }
+  double t_reached() const { return windows.back().t_stop; }
+  /// State after state, at times from `t_start` to `t_reached` in any order.
   std::vector<double> states_at(std::span<const double> times) const;
 };
 

@@ -2,10 +2,11 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
+#include <string>
 #include <vector>
 
 #include "dynasweep/core/random.hpp"
+#include "dynasweep/dynamics/integration.hpp"
 #include "dynasweep/dynamics/point.hpp"
 #include "dynasweep/equations/system.hpp"
 #include "dynasweep/nets/lenn/recipe.hpp"
@@ -21,20 +22,29 @@ struct LennOptions {
   optim::Chain chain;
   /// Its budget is that of each attempt at a window.
   optim::SearchOptions search;
-  /// So many of equal length. Without a count, each is as long as the tolerance allows.
+  /// So many of equal length. Without a count, each is as long as the tolerance allows. Either kind also ends
+  /// at a switch.
   std::optional<std::size_t> windows;
   /// On the residual of an adaptive window.
   double tolerance = 1e-11;
   std::size_t max_windows = 20'000;
+  double t_start = 0;
+  /// Of the integrator that looks ahead for switches and narrow features.
+  Method method = Method::automatic;
+  /// The largest magnitude that each variable will have, if known. With it, a variable that is far smaller
+  /// than the others keeps its digits.
+  std::vector<double> expected_peaks;
 };
 
 struct LennFit {
   /// `ok` says only that the windows reach `t_end`; `residual` tells how good they are.
   Status status = Status::ok;
+  /// When and why, unless the status is `ok`.
+  std::string message;
   LennSolution solution;
   /// The worst of any window.
   double fitness = 0;
-  /// The largest defect of any window and variable, relative to `error_scales`.
+  /// The largest defect of any window and variable, relative to the variable's size.
   double residual = 0;
   /// Rejected windows included.
   std::size_t evaluations = 0;
@@ -42,11 +52,7 @@ struct LennFit {
   std::vector<optim::Milestone> history;
 };
 
-/// Solves the equations from t = 0 with Legendre networks, each window starting where the last one ended.
+/// Solves the equations from `t_start` with Legendre networks, each window starting where the last one ended.
 LennFit solve_lenn(const System& system, const Point& point, const LennOptions& options, Random& random);
-
-/// What the errors of variables with these largest magnitudes are relative to: each variable's own, but no
-/// less than 1 or, if the whole state is smaller than that, the state's.
-std::vector<double> error_scales(std::span<const double> peaks);
 
 }  // namespace dynasweep::nets
