@@ -1,5 +1,6 @@
 # How each job is shown. It mostly arranges text, where -O3 would double the build time and gain nothing.
 set(presentation_sources
+  presentation/integration.cpp
   presentation/lenn/figures.cpp
   presentation/lenn/presentation.cpp
   presentation/lenn/tables.cpp

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "dynasweep/chaos/trace.hpp"
 #include "dynasweep/core/error.hpp"
@@ -21,11 +22,12 @@ std::vector<double> sample_times(const Settings& settings) {
                     settings.count("samples"));
 }
 
-double room_for_events(const SystemInfo& system, const Settings& settings) {
-  const double span = time_span(settings) - settings.real("transient");
-  // A short horizon may just mean a fast system.
-  const double spare = system.time_scale_known ? 100 : 5000;
-  return std::min(1e8, spare + std::ceil(span * system.events_per_time));
+/// Without `max_events`, a list holds all that the orbit meets.
+ArraySpec event_list(ArraySpec list, const Settings& settings, std::string_view asked_for_by) {
+  if (!settings.has(asked_for_by)) return list;
+  list.open_ended = !settings.has("max_events");
+  if (!list.open_ended) list.max_rows = settings.count("max_events");
+  return list;
 }
 
 class OrbitJob final : public Job {
@@ -68,14 +70,13 @@ class OrbitJob final : public Job {
                    system.variables},
                   {"max_events",
                    integer,
-                   "room for crossings, and for maxima; by default 100 (5000 for typed-in equations) and "
-                   "some for each unit of time",
+                   "store only the first so many crossings, and maxima; by default all",
                    std::nullopt,
                    {1, 1e8}}});
     return specs;
   }
 
-  void resolve(const Subject& subject, Settings& settings) const override {
+  void resolve(const Subject& /*subject*/, Settings& settings) const override {
     require_transient_before_end(settings);
     for (const char* detail : {"section.value", "section.direction"}) {
       if (settings.has(detail) && !settings.has("section.variable"))
@@ -85,21 +86,17 @@ class OrbitJob final : public Job {
       settings.set_default("section.value", 0.0);
       settings.set_default("section.direction", "rising");
     }
-    if (settings.has("section.variable") || settings.has("maxima")) {
-      settings.set_default("max_events", room_for_events(subject.system->info(), settings));
-    }
   }
 
   Outputs outputs(const Subject& subject, const Settings& settings) const override {
     using enum ColumnType;
     const Words columns = time_and(subject.variables());
-    const std::size_t room = settings.has("max_events") ? settings.count("max_events") : 0;
     Outputs outputs{
         .columns = {{"t_reached", real, "the time to which the orbit was followed"}},
         .arrays = {
             {"series", "the states at even times", columns, settings.count("samples")},
-            {"section", "the crossings of the section", columns, settings.has("section.variable") ? room : 0},
-            {"maxima", "the states at the local maxima", columns, settings.has("maxima") ? room : 0}}};
+            event_list({"section", "the crossings of the section", columns}, settings, "section.variable"),
+            event_list({"maxima", "the states at the local maxima", columns}, settings, "maxima")}};
     add_variable_columns(outputs.columns, subject, "_end", "the last state");
     outputs.columns.insert(
         outputs.columns.end(),
@@ -112,7 +109,8 @@ class OrbitJob final : public Job {
   Demand demand(const Subject& subject, const Settings& settings) const override {
     Demand demand = integration_demand(*subject.system, settings, 0);
     const double values = settings.real("samples") * static_cast<double>(subject.variables().size());
-    demand.seconds = demand.seconds * (settings.has("max_events") ? 4 : 1) + 2e-8 * values;
+    const bool has_events = settings.has("section.variable") || settings.has("maxima");
+    demand.seconds = demand.seconds * (has_events ? 4 : 1) + 2e-8 * values;
     demand.memory_bytes += values * sizeof(double) * static_cast<double>(demand.lanes);
     return demand;
   }
@@ -136,7 +134,8 @@ class OrbitJob final : public Job {
                          static_cast<Direction>(index_of(directions, settings.word("section.direction")))};
     }
     if (settings.has("maxima")) options.maxima = index_of(variables, settings.word("maxima"));
-    if (settings.has("max_events")) options.most_events = settings.count("max_events");
+    options.most_events =
+        settings.has("max_events") ? settings.count("max_events") : std::numeric_limits<std::size_t>::max();
 
     const std::size_t t_reached = records.column("t_reached");
     const std::size_t first_end = records.column(variables.front() + "_end");

@@ -6,7 +6,9 @@ dynasweep_module(archive
     job_view.cpp
     lock.cpp
     merge.cpp
+    messages.cpp
     outdated.cpp
+    overflow.cpp
     planned.cpp
     prepare.cpp
     reader.cpp

@@ -93,10 +93,11 @@ ArchiveFile::ArchiveFile(const fs::path& path, hdf5::Mode mode)
 ArchiveFile::ArchiveFile(hdf5::Handle file, const fs::path& path)
     : file_(std::move(file)), header_(read_header(file_, path)) {
   const std::vector<std::uint64_t> seeds = seeds_of(header_);
+  const auto overflow = std::make_shared<OverflowReader>(overflow_folder(path));
   for (const bool current : {true, false}) {
     const hdf5::Handle folder = hdf5::open_group(file_, folder_of(current));
     for (const std::string& link : hdf5::read_words(folder, "order"))
-      tables_.emplace_back(hdf5::open_group(folder, link), current, seeds);
+      tables_.emplace_back(hdf5::open_group(folder, link), current, seeds, overflow);
   }
 }
 
@@ -124,6 +125,7 @@ void ArchiveFile::replace(const fs::path& path, const Header& header, const std:
   descriptor.sync();
   fs::rename(temporary.path, target);
   Descriptor(target.parent_path(), O_RDONLY | O_DIRECTORY).sync();
+  fs::remove_all(overflow_folder(path));
 }
 
 void ArchiveFile::close() {

@@ -28,7 +28,8 @@ class ArchiveFile {
   ArchiveFile(const std::filesystem::path& path, hdf5::Mode mode);
 
   /// Makes a new archive beside `path`, lets `fill` write its rows, and only then puts it in the place of
-  /// whatever is at `path`. A failure or a kill at any moment leaves that as it was.
+  /// whatever is at `path`. A failure or a kill at any moment leaves that as it was. The old overflow goes
+  /// with it.
   static void replace(const std::filesystem::path& path, const Header& header,
                       const std::vector<TableInfo>& tables,
                       const std::function<void(const ArchiveFile&)>& fill);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <system_error>
 
@@ -10,7 +12,7 @@
 
 namespace dynasweep::archive {
 
-/// An open file or folder, for what HDF5 does not do: reserving space, syncing and locking.
+/// An open file or folder, for what HDF5 does not do: reserving space, syncing, locking and appending.
 class Descriptor {
  public:
   Descriptor(const std::filesystem::path& path, int flags)
@@ -26,6 +28,25 @@ class Descriptor {
   void sync() const {
     // Some file systems cannot sync a folder.
     if (::fdatasync(number_) != 0 && errno != EINVAL) fail("cannot write");
+  }
+
+  void append(std::span<const std::byte> bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t written = ::write(number_, bytes.data(), bytes.size());
+      if (written < 0 && errno != EINTR) fail("cannot write");
+      if (written > 0) bytes = bytes.subspan(static_cast<std::size_t>(written));
+    }
+  }
+  /// False if the file ends too soon.
+  bool read_at(std::uint64_t offset, std::span<std::byte> bytes) const {
+    for (std::size_t done = 0; done < bytes.size();) {
+      const ssize_t count =
+          ::pread(number_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+      if (count == 0) return false;
+      if (count < 0 && errno != EINTR) fail("cannot read");
+      if (count > 0) done += static_cast<std::size_t>(count);
+    }
+    return true;
   }
 
  private:

@@ -63,4 +63,8 @@ fs::path real_path(const fs::path& archive) {
   return path;
 }
 
+fs::path overflow_folder(const fs::path& archive) {
+  return real_path(archive).string() + ".dynasweep-overflow";
+}
+
 }  // namespace dynasweep::archive

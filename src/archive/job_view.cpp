@@ -1,12 +1,13 @@
 #include "job_view.hpp"
 
+#include <deque>
 #include <map>
 #include <set>
-#include <unordered_map>
 
 #include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/labels.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/core/words.hpp"
 
@@ -37,23 +38,6 @@ std::vector<Variant> shown_variants(const TableInfo& table, std::span<const Tabl
   for (Variant& variant : variants) variant.settings.set_defaults(gained);
   return variants;
 }
-
-/// Numbers the labels of a column as they come.
-class Labels {
- public:
-  explicit Labels(Words& labels) : labels_(labels) {
-    for (const std::string& label : labels) codes_.emplace(label, codes_.size());
-  }
-  double code_of(const std::string& label) {
-    const auto [entry, is_new] = codes_.try_emplace(label, codes_.size());
-    if (is_new) labels_.push_back(label);
-    return static_cast<double>(entry->second);
-  }
-
- private:
-  Words& labels_;
-  std::unordered_map<std::string, std::size_t> codes_;
-};
 
 const Settings& part_of(const Variant& variant, ColumnRole role) {
   return role == ColumnRole::setting ? variant.settings : variant.descriptions;
@@ -144,9 +128,10 @@ class ColumnReader {
     } else if (spec.name == "seconds") {
       append_if_finished([](const ResultRow& result) { return result.seconds(); });
     } else {
+      const Messages messages = table_.read_messages(rows);
       append([&](std::size_t row) {
-        return statuses[row] == Status::error ? messages_.code_of(table_.read_message(rows.first + row))
-                                              : missing;
+        const std::string_view message = table_.message_of(messages, rows.first + row, statuses[row]);
+        return message.empty() ? missing : messages_.code_of(message);
       });
     }
   }
@@ -181,7 +166,7 @@ Frame empty_frame(const StoredJob& job, const Words& names, std::uint64_t rows) 
 
 void append_rows(const Table& table, const std::vector<Variant>& variants, std::uint64_t first,
                  std::uint64_t end, Frame& frame) {
-  std::vector<ColumnReader> readers;
+  std::deque<ColumnReader> readers;
   for (Column& column : frame.columns) readers.emplace_back(table, variants, column);
   std::vector<Status> statuses;
   table.scan(first, end, [&](Rows& rows) {
@@ -243,7 +228,7 @@ StoredJob JobView::describe() const {
     for (const ArrayInfo& array : table->info().arrays) add_once(job.arrays, array.name);
   }
   job.columns.push_back(
-      {"message", ColumnType::label, "why the status is `error`", {}, ColumnRole::bookkeeping});
+      {"message", ColumnType::label, "why the status is not `ok`", {}, ColumnRole::bookkeeping});
   return job;
 }
 

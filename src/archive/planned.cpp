@@ -98,8 +98,8 @@ ArraySlots::ArraySlots(const sweep::Plan& plan) : plan_(plan) {
 Room ArraySlots::room(std::uint64_t task, std::size_t array) const {
   const sweep::Block& block = plan_.block_of(task);
   const auto index = static_cast<std::size_t>(&block - plan_.blocks().data());
-  const std::uint64_t rows = block.arrays[array].max_rows;
-  return {starts_[index][array] + (task - block.tasks.first) * rows, rows};
+  const ArraySpec& spec = block.arrays[array];
+  return {starts_[index][array] + (task - block.tasks.first) * spec.max_rows, spec.max_rows, spec.open_ended};
 }
 
 }  // namespace dynasweep::archive

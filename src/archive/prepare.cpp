@@ -14,7 +14,7 @@ class Survey {
   Survey(const sweep::Plan& plan, Verify verify, const StopFlag& stop)
       : plan_(plan), verify_(verify), stop_(stop) {}
 
-  /// Nothing if the inputs are damaged, which only a rewrite mends.
+  /// Nothing if the archive needs a rewrite first: its inputs are damaged, or it has arrays in its overflow.
   std::optional<Backlog> of(const ArchiveFile& file) {
     backlog_ = {};
     for (std::size_t index = 0; index < file.tables().size(); ++index) {
@@ -31,7 +31,7 @@ class Survey {
 
  private:
   bool add_job(const Table& table, std::size_t job) {
-    bool is_intact = true;
+    bool is_whole = true;
     Rows expected(table.info().shape(), 0, 0);
     const sweep::TaskRange tasks = plan_.jobs()[job].tasks;
     const std::size_t kept = plan_.block_of(tasks.first).arrays.size();
@@ -39,12 +39,13 @@ class Survey {
       stop_.throw_if_requested();
       expected.move_to(rows.first, rows.count);
       set_inputs(expected, plan_, job);
-      is_intact = is_intact && expected.inputs == rows.inputs;
-      for (std::size_t row = 0; row < rows.count; ++row) {
+      is_whole = is_whole && expected.inputs == rows.inputs;
+      for (std::size_t row = 0; is_whole && row < rows.count; ++row) {
+        if (rows.result(row).has_overflow() && rows.is_finished(row)) is_whole = false;
         if (must_run(table, rows, row, kept)) add_task(tasks.first + rows.first + row);
       }
     });
-    return is_intact;
+    return is_whole;
   }
 
   void add_earlier(const Table& table) {
@@ -143,7 +144,11 @@ Backlog prepare_archive(const std::filesystem::path& path, const sweep::Plan& pl
   if (file.header().layout == layout_of(plan)) {
     std::optional<Backlog> backlog = survey.of(file);
     if (backlog && backlog->tasks > 0) require_writable(path);
-    if (backlog && (backlog->tasks == 0 || accepts_rows(file))) return std::move(*backlog);
+    if (backlog && (backlog->tasks == 0 || accepts_rows(file))) {
+      // A kill can leave an overflow to which no row refers.
+      std::filesystem::remove_all(overflow_folder(path));
+      return std::move(*backlog);
+    }
   }
   rewrite_for(plan, path, old, stop);
   old.clear();

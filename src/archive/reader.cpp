@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "archive_file.hpp"
+#include "dynasweep/archive/disk.hpp"
 #include "dynasweep/core/error.hpp"
 #include "job_view.hpp"
 
@@ -63,7 +64,14 @@ class ArchiveReader final : public ResultStore {
     Array result{table->info().arrays[*index].columns, {}};
     Rows rows = table->read_row(number);
     if (!rows.is_finished(0)) return result;
-    auto values = table->read_array(*index, rows.result(0).place(*index));
+    const ArrayPlace place = rows.result(0).place(*index);
+    auto values = table->read_array(*index, place);
+    if (!values && place.home == ArrayPlace::Home::overflow) {
+      throw std::runtime_error(fmt::format(
+          "{}: the array '{}' of task {} is not in {}, which must stay beside the archive until its run is "
+          "complete; `dynasweep run` recomputes it",
+          path_, name, rows.input(0).id().hex(), overflow_folder(path_).string()));
+    }
     if (!values) {
       throw std::runtime_error(
           fmt::format("{}: the array '{}' of task {} is damaged; `dynasweep run --verify` recomputes it",

@@ -46,9 +46,10 @@ std::vector<OldArray> arrays_of(Stock& stock, Stock::Copies copies) {
   return found;
 }
 
-/// Claims the draft's tasks, and makes room in it for those of their arrays that have none planned.
+/// Claims the draft's tasks, and makes room in it for those of their arrays that have too little planned.
 void claim_tasks(Draft& draft, Stock& stock, const StopFlag& stop) {
   std::vector<ArrayInfo> arrays = draft.info.arrays;
+  for (const ArrayInfo& array : arrays) draft.first_packed_rows.push_back(array.rows);
   scan_draft(draft, stop, [&](Rows& rows) {
     for (std::size_t row = 0; row < rows.count; ++row) {
       const Stock::Copies copies = stock.find(rows.input(row).id());
@@ -56,10 +57,11 @@ void claim_tasks(Draft& draft, Stock& stock, const StopFlag& stop) {
       for (const OldArray& old : arrays_of(stock, copies)) {
         const std::size_t index = find_named(arrays, old.info().name).value_or(arrays.size());
         if (index == arrays.size()) arrays.push_back({old.info().name, old.info().columns});
-        if (index >= draft.planned_arrays) arrays[index].rows += static_cast<std::uint64_t>(old.place.rows);
+        if (!draft.room_for(rows.first + row, index, old.place.rows)) arrays[index].rows += old.place.rows;
       }
     }
   });
+  draft.first_packed_rows.resize(arrays.size());
   draft.info.arrays = std::move(arrays);
 }
 
@@ -82,19 +84,23 @@ std::vector<Draft> drafts_of_unclaimed(Stock& stock) {
 class Filler {
  public:
   Filler(const Draft& draft, const Table& table, Stock& stock)
-      : draft_(draft), table_(table), stock_(stock), packed_rows_(draft.info.arrays.size()) {}
+      : draft_(draft), table_(table), stock_(stock), next_packed_rows_(draft.first_packed_rows) {}
 
   void fill(Rows& rows, const StopFlag& stop) {
     table_.write_inputs(rows);
     if (stock_.empty()) return;
     std::fill(rows.results.begin(), rows.results.end(), 0);
+    Messages messages;
     for (std::size_t row = 0; row < rows.count; ++row) {
       stop.throw_if_requested();
       const Stock::Copies copies = stock_.find(rows.input(row).id());
-      if (copies.empty() || !copy_result(copies.front(), rows.first + row, rows.result(row))) continue;
+      if (copies.empty() || !copy_result(copies.front(), rows.result(row))) continue;
+      if (is_failure(rows.result(row).status()))
+        messages.add(rows.first + row, stock_.message(copies.front()));
       copy_arrays(copies, rows.first + row, rows.result(row));
       rows.result(row).seal(rows.input(row));
     }
+    table_.write_messages(messages);
     table_.write_results(rows);
   }
 
@@ -109,7 +115,7 @@ class Filler {
     return entry->second;
   }
 
-  bool copy_result(const Stock::Entry& entry, std::uint64_t row, ResultRow result) {
+  bool copy_result(const Stock::Entry& entry, ResultRow result) {
     const Stock::Row old = stock_.row(entry);
     // An archive that is being merged may be in use, and its run may be writing this row anew.
     if (!old.result.is_finished(old.input)) return false;
@@ -120,8 +126,6 @@ class Filler {
       const ColumnType type = draft_.info.columns[cell].type;
       result.set_cell(cell, type, cells[cell] ? old.result.cell(*cells[cell], type) : missing);
     }
-    if (result.status() == Status::error)
-      table_.write_message(row, stock_.table_of(entry).read_message(entry.row));
     return true;
   }
 
@@ -129,27 +133,28 @@ class Filler {
   void copy_arrays(Stock::Copies copies, std::uint64_t row, ResultRow result) {
     const std::vector<ArrayInfo>& arrays = draft_.info.arrays;
     for (std::size_t index = 0; index < arrays.size(); ++index) {
-      const bool is_never_given = index < draft_.planned_arrays && draft_.planned_room(row, index).rows == 0;
-      result.set_place(index, is_never_given ? ArrayPlace{.rows = 0} : ArrayPlace{});
+      const std::optional<Room> room = draft_.room_for(row, index, 0);
+      const bool is_never_given = room && room->rows == 0 && !room->open_ended;
+      result.set_place(index, is_never_given ? ArrayPlace{.home = ArrayPlace::Home::dataset} : ArrayPlace{});
     }
     for (const OldArray& old : arrays_of(stock_, copies)) {
       const std::size_t index = find_named(arrays, old.info().name).value();
-      const Room room = index < draft_.planned_arrays
-                            ? draft_.planned_room(row, index)
-                            : Room{packed_rows_[index], arrays[index].rows - packed_rows_[index]};
-      const auto length = static_cast<std::uint64_t>(old.place.rows);
+      const std::optional<Room> room = draft_.room_for(row, index, old.place.rows);
+      const std::uint64_t first = room ? room->first : next_packed_rows_[index];
       const auto values = old.table->read_array(old.index, old.place);
-      if (!values || length > room.rows || arrays[index].columns != old.info().columns) continue;
-      table_.write_array(index, room.first, *values);
-      result.set_place(index, {room.first, old.place.rows, old.place.checksum});
-      packed_rows_[index] += length;
+      if (!values || first + old.place.rows > arrays[index].rows ||
+          arrays[index].columns != old.info().columns)
+        continue;
+      table_.write_array(index, first, *values);
+      result.set_place(index, {ArrayPlace::Home::dataset, first, old.place.rows, old.place.checksum});
+      if (!room) next_packed_rows_[index] += old.place.rows;
     }
   }
 
   const Draft& draft_;
   const Table& table_;
   Stock& stock_;
-  std::vector<std::uint64_t> packed_rows_;
+  std::vector<std::uint64_t> next_packed_rows_;
   std::map<const Table*, std::vector<std::optional<std::size_t>>> cells_;
 };
 

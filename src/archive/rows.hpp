@@ -51,16 +51,22 @@ class InputRow {
 struct Room {
   std::uint64_t first = 0;
   std::uint64_t rows = 0;
+  /// Whether the task may give more.
+  bool open_ended = false;
 };
 
 /// Where one task's part of an array lies.
 struct ArrayPlace {
+  enum class Home { none, dataset, overflow };
+
+  /// `none` if the array was not kept when the task ran.
+  Home home = Home::none;
+  /// A row of the dataset, or an address in the overflow.
   std::uint64_t first = 0;
-  /// Negative if the array was not kept when the task ran.
-  std::int64_t rows = -1;
+  std::uint64_t rows = 0;
   std::uint64_t checksum = 0;
 
-  bool is_stored() const { return rows >= 0; }
+  bool is_stored() const { return home != Home::none; }
 };
 
 inline std::uint64_t array_checksum(std::span<const double> values) {
@@ -91,9 +97,19 @@ class ResultRow {
     if (type != ColumnType::label) return std::bit_cast<double>(word);
     return word == 0 ? missing : static_cast<double>(word - 1);
   }
+  /// An array outside its dataset has -1 minus its rows stored, so version 0.1 takes it for one not kept.
   ArrayPlace place(std::size_t array) const {
     const std::span<const Word> words = place_of(array);
-    return {words[0], static_cast<std::int64_t>(words[1]), words[2]};
+    const auto rows = static_cast<std::int64_t>(words[1]);
+    if (rows >= 0) return {ArrayPlace::Home::dataset, words[0], words[1], words[2]};
+    if (rows == -1) return {};
+    return {ArrayPlace::Home::overflow, words[0], static_cast<std::uint64_t>(-1 - rows), words[2]};
+  }
+  bool has_overflow() const {
+    for (std::size_t array = 0; words_for(cells_, array) < words_.size(); ++array) {
+      if (place(array).home == ArrayPlace::Home::overflow) return true;
+    }
+    return false;
   }
 
   void set_status(Status status) { words_[1] = static_cast<Word>(status); }
@@ -109,7 +125,8 @@ class ResultRow {
   void set_place(std::size_t array, const ArrayPlace& place) {
     const std::span<Word> words = place_of(array);
     words[0] = place.first;
-    words[1] = static_cast<Word>(place.rows);
+    const auto rows = static_cast<std::int64_t>(place.rows);
+    words[1] = static_cast<Word>(place.home == ArrayPlace::Home::dataset ? rows : -1 - rows);
     words[2] = place.checksum;
   }
 

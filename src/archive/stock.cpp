@@ -13,6 +13,7 @@ Stock::Stock(const std::vector<ArchiveFile>& archives, const StopFlag& stop) {
       most += table.info().rows;
     }
   }
+  messages_.resize(tables_.size());
   entries_.reserve(most);
   for (std::size_t table = 0; table < tables_.size(); ++table) {
     tables_[table]->scan(0, tables_[table]->info().rows, [&](Rows& rows) {
@@ -58,8 +59,16 @@ Stock::Row Stock::row(std::size_t table, std::uint64_t number) {
     const std::uint64_t count = is_ahead ? std::min(2 * window.count + 1, window.shape.window()) : 1;
     window.move_to(number, std::min(count, tables_[table]->info().rows - number));
     tables_[table]->read(window);
+    messages_[table].reset();
   }
   return {window.input(number - window.first), window.result(number - window.first)};
+}
+
+std::string_view Stock::message(const Entry& entry) {
+  const Status status = row(entry).result.status();
+  std::optional<Messages>& messages = messages_[entry.table];
+  if (!messages) messages = table_of(entry).read_messages(windows_[entry.table]);
+  return table_of(entry).message_of(*messages, entry.row, status);
 }
 
 bool Stock::agree(const Entry& a, const Entry& b) {

@@ -47,6 +47,8 @@ class Stock {
   };
   Row row(std::size_t table, std::uint64_t number);
   Row row(const Entry& entry) { return row(entry.table, entry.row); }
+  /// Valid as long as its row is.
+  std::string_view message(const Entry& entry);
 
   /// Whether two rows of one task have the same status and the same bits in their results.
   bool agree(const Entry& a, const Entry& b);
@@ -57,6 +59,8 @@ class Stock {
   std::vector<const Table*> tables_;
   /// The rows last read from each table.
   std::vector<Rows> windows_;
+  /// Those of each window, once one has been asked for.
+  std::vector<std::optional<Messages>> messages_;
   std::vector<Entry> entries_;
 };
 

@@ -1,6 +1,5 @@
 #include "table.hpp"
 
-#include <array>
 #include <stdexcept>
 
 #include "dynasweep/core/words.hpp"
@@ -154,17 +153,20 @@ void Table::create(hid_t group, const TableInfo& info) {
   create_arrays(group, info.arrays);
 }
 
-Table::Table(hid_t group, bool current, std::span<const std::uint64_t> seeds)
+Table::Table(hid_t group, bool current, std::span<const std::uint64_t> seeds,
+             std::shared_ptr<OverflowReader> overflow)
     : info_(read_info(group, current)),
+      is_of_first_release_(!hdf5::has_attribute(group, "revision")),
       inputs_(group, "inputs", info_.shape().input_words() * sizeof(Word)),
       results_(group, "results", info_.shape().result_words() * sizeof(Word)),
-      messages_(group, "messages", message_bytes) {
+      messages_(group, "messages", message_bytes),
+      overflow_(std::move(overflow)) {
   info_.rows = inputs_.size();
   for (ArrayInfo& array : info_.arrays) {
     array.rows =
         arrays_.emplace_back(group, "arrays/" + array.name, array.columns.size() * sizeof(double)).size();
   }
-  if (hdf5::has_attribute(group, "revision")) {
+  if (!is_of_first_release_) {
     info_.revision = static_cast<unsigned>(hdf5::read_count(group, "revision"));
     info_.implied = settings_from_json(hdf5::read_text(group, "implied_settings"));
   } else {
@@ -212,31 +214,28 @@ Rows Table::read_row(std::uint64_t row) const {
 }
 
 std::optional<std::vector<double>> Table::read_array(std::size_t array, const ArrayPlace& place) const {
-  if (place.rows <= 0) return std::vector<double>();
-  const auto rows = static_cast<std::size_t>(place.rows);
-  std::vector<double> values(rows * info_.arrays[array].columns.size());
-  arrays_[array].read(place.first, rows, values.data());
+  if (place.rows == 0) return std::vector<double>();
+  std::vector<double> values(place.rows * info_.arrays[array].columns.size());
+  if (place.home == ArrayPlace::Home::dataset) {
+    arrays_[array].read(place.first, place.rows, values.data());
+  } else if (!overflow_->read(place.first, values)) {
+    return std::nullopt;
+  }
   if (array_checksum(values) != place.checksum) return std::nullopt;
   return values;
 }
 
-std::string Table::read_message(std::uint64_t row) const {
-  std::array<char, message_bytes + 1> text{};
-  messages_.read(row, 1, text.data());
-  return text.data();
+Messages Table::read_messages(Rows& rows) const {
+  Messages messages;
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    if (has_message(rows.result(row).status())) messages.add(rows.first + row);
+  }
+  messages.read(messages_);
+  return messages;
 }
 
 void Table::write_array(std::size_t array, std::uint64_t first, std::span<const double> values) const {
   arrays_[array].write(first, values.size() / info_.arrays[array].columns.size(), values.data());
-}
-
-void Table::write_message(std::uint64_t row, std::string_view message) const {
-  std::size_t length = std::min(message.size(), message_bytes - 1);
-  // A cut must not fall within a UTF-8 character.
-  while (length > 0 && length < message.size() && (message[length] & 0xC0) == 0x80) --length;
-  std::array<char, message_bytes> text{};
-  message.copy(text.data(), length);
-  messages_.write(row, 1, text.data());
 }
 
 }  // namespace dynasweep::archive

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,12 +9,11 @@
 
 #include "dynasweep/core/settings.hpp"
 #include "hdf5.hpp"
+#include "messages.hpp"
+#include "overflow.hpp"
 #include "rows.hpp"
 
 namespace dynasweep::archive {
-
-/// The room for an `error` row's message; a longer one is cut.
-inline constexpr std::size_t message_bytes = 200;
 
 struct Variant {
   Settings settings;
@@ -69,7 +69,8 @@ class Table {
  public:
   static void create(hid_t group, const TableInfo& info);
   /// `seeds` are those of the archive's studies, for a group that does not state its revision.
-  Table(hid_t group, bool current, std::span<const std::uint64_t> seeds);
+  Table(hid_t group, bool current, std::span<const std::uint64_t> seeds,
+        std::shared_ptr<OverflowReader> overflow);
 
   const TableInfo& info() const { return info_; }
   bool is_writable_in_place() const;
@@ -88,23 +89,34 @@ class Table {
       visit(rows);
     }
   }
-  /// Nothing if it fails its checksum.
+  /// Nothing if it fails its checksum, or is gone from the overflow.
   std::optional<std::vector<double>> read_array(std::size_t array, const ArrayPlace& place) const;
-  std::string read_message(std::uint64_t row) const;
+  /// Those of the rows that have one. Take each from the result with `message_of`.
+  Messages read_messages(Rows& rows) const;
+  /// Empty if the row has none.
+  std::string_view message_of(const Messages& messages, std::uint64_t row, Status status) const {
+    return has_message(status) ? messages.of(row) : std::string_view();
+  }
 
   void write_inputs(const Rows& rows) const { inputs_.write(rows.first, rows.count, rows.inputs.data()); }
   void write_results(const Rows& rows) const { results_.write(rows.first, rows.count, rows.results.data()); }
   void write_array(std::size_t array, std::uint64_t first, std::span<const double> values) const;
-  void write_message(std::uint64_t row, std::string_view message) const;
+  void write_messages(const Messages& messages) const { messages.write(messages_); }
 
  private:
   unsigned revision_from_ids(std::span<const std::uint64_t> seeds) const;
+  /// Version 0.1 wrote a message only for `error`, and left it there when a later try ended otherwise.
+  bool has_message(Status status) const {
+    return is_of_first_release_ ? status == Status::error : is_failure(status);
+  }
 
   TableInfo info_;
+  bool is_of_first_release_;
   hdf5::Dataset inputs_;
   hdf5::Dataset results_;
   hdf5::Dataset messages_;
   std::vector<hdf5::Dataset> arrays_;
+  std::shared_ptr<OverflowReader> overflow_;
 };
 
 }  // namespace dynasweep::archive

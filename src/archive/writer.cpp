@@ -6,6 +6,7 @@
 
 #include "archive_file.hpp"
 #include "descriptor.hpp"
+#include "dynasweep/archive/disk.hpp"
 #include "dynasweep/core/stopwatch.hpp"
 #include "planned.hpp"
 
@@ -45,16 +46,19 @@ std::vector<Run> finished_runs(std::span<const sweep::TaskRange> ranges, const R
 
 }  // namespace
 
-/// A row is written only after its arrays are on the disk. A row that verifies therefore has its arrays, even
-/// after a node has crashed, and resuming need not read them.
+/// A row is written only after its arrays and its message are on the disk. A row that verifies therefore has
+/// them, even after a node has crashed, and resuming need not read them.
 class ArchiveWriter::State {
  public:
-  State(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing)
+  State(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing, std::size_t rank)
       : plan_(plan),
         slots_(plan),
         descriptor_(path, O_RDWR),
+        overflow_(overflow_folder(path), rank),
         file_(name_for_hdf5(path, descriptor_),
               sharing == Sharing::alone ? hdf5::Mode::write : hdf5::Mode::write_from_all_ranks) {}
+
+  Overflow& overflow() { return overflow_; }
 
   void write(const Run& run, const sweep::Tasks& tasks, const Records& records) {
     const sweep::Block& block = plan_.block_of(run.tasks.first);
@@ -65,10 +69,13 @@ class ArchiveWriter::State {
       set_result(table, rows, row, records, run.first_record + row);
     for (std::size_t array = 0; array < block.arrays.size(); ++array)
       write_array(block, array, run, records, rows);
+    overflow_.require_written();
+    const Messages messages = messages_of(run, records, rows.first);
+    table.write_messages(messages);
     if (block.arrays.size() < rows.shape.arrays) keep_earlier_arrays(table, block.arrays.size(), rows);
     for (std::size_t row = 0; row < rows.count; ++row) rows.result(row).seal(rows.input(row));
     unsynced_ = true;
-    if (block.arrays.empty()) {
+    if (block.arrays.empty() && messages.empty()) {
       table.write_results(rows);
     } else {
       before_sync_.push_back({&table, std::move(rows)});
@@ -103,11 +110,19 @@ class ArchiveWriter::State {
     const std::span<const double> cells = records.cells(record);
     for (std::size_t cell = 0; cell < cells.size(); ++cell)
       result.set_cell(cell, table.info().columns[cell].type, cells[cell]);
-    if (result.status() == Status::error) table.write_message(rows.first + row, records.message(record));
+  }
+
+  static Messages messages_of(const Run& run, const Records& records, std::uint64_t first_row) {
+    Messages messages;
+    for (std::size_t row = 0; row < run.tasks.count; ++row) {
+      const std::string_view message = records.message(run.first_record + row);
+      if (!message.empty()) messages.add(first_row + row, message);
+    }
+    return messages;
   }
 
   void write_array(const sweep::Block& block, std::size_t array, const Run& run, const Records& records,
-                   Rows& rows) const {
+                   Rows& rows) {
     const Table& table = file_.tables()[block.job];
     const ArraySpec& spec = block.arrays[array];
     const std::uint64_t start = slots_.room(run.tasks.first, array).first;
@@ -115,10 +130,16 @@ class ArchiveWriter::State {
     std::vector<double> padded(room <= most_padded_values ? room * rows.count : 0);
     for (std::size_t row = 0; row < rows.count; ++row) {
       const std::span<const double> values = records.array(run.first_record + row, array);
+      const std::optional<Overflow::Receipt> receipt =
+          values.size() > room ? overflow_.take(values) : records.receipt(run.first_record + row, array);
+      if (receipt) {
+        rows.result(row).set_place(array, {ArrayPlace::Home::overflow, receipt->address,
+                                           receipt->values / spec.columns.size(), receipt->checksum});
+        continue;
+      }
       const std::uint64_t first = start + row * spec.max_rows;
-      rows.result(row).set_place(
-          array,
-          {first, static_cast<std::int64_t>(values.size() / spec.columns.size()), array_checksum(values)});
+      rows.result(row).set_place(array, {ArrayPlace::Home::dataset, first,
+                                         values.size() / spec.columns.size(), array_checksum(values)});
       if (padded.empty()) {
         table.write_array(array, first, values);
       } else {
@@ -146,7 +167,10 @@ class ArchiveWriter::State {
     during_sync_.swap(before_sync_);
     unsynced_ = false;
     since_sync_ = {};
-    sync_ = std::async(std::launch::async, [this] { descriptor_.sync(); });
+    sync_ = std::async(std::launch::async, [this] {
+      overflow_.sync();
+      descriptor_.sync();
+    });
   }
 
   void finish_sync() {
@@ -159,6 +183,7 @@ class ArchiveWriter::State {
   const sweep::Plan& plan_;
   ArraySlots slots_;
   Descriptor descriptor_;
+  OverflowWriter overflow_;
   ArchiveFile file_;
   std::vector<HeldRows> before_sync_;
   std::vector<HeldRows> during_sync_;
@@ -167,10 +192,13 @@ class ArchiveWriter::State {
   std::future<void> sync_;
 };
 
-ArchiveWriter::ArchiveWriter(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing)
-    : state_(std::make_unique<State>(path, plan, sharing)) {}
+ArchiveWriter::ArchiveWriter(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing,
+                             std::size_t rank)
+    : state_(std::make_unique<State>(path, plan, sharing, rank)) {}
 
 ArchiveWriter::~ArchiveWriter() = default;
+
+Overflow& ArchiveWriter::overflow() { return state_->overflow(); }
 
 void ArchiveWriter::write(std::span<const sweep::TaskRange> ranges, const sweep::Tasks& tasks,
                           const Records& records) {

@@ -6,6 +6,7 @@ dynasweep_module(cli
     check.cpp
     command_line.cpp
     commands.cpp
+    escaped_starts.cpp
     export.cpp
     list.cpp
     merge.cpp

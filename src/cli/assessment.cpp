@@ -10,6 +10,7 @@
 #include "dynasweep/cluster/duration.hpp"
 #include "dynasweep/config/study_file.hpp"
 #include "dynasweep/core/error.hpp"
+#include "escaped_starts.hpp"
 
 namespace dynasweep::cli {
 namespace {
@@ -18,6 +19,7 @@ sweep::Plan load_plan(const std::string& study, const Catalogue& catalogue) {
   config::LoadedStudy loaded = config::load_study(study, catalogue);
   for (const std::string& notice : loaded.notices) fmt::print(stderr, "{}\n", notice);
   sweep::Plan plan(std::move(loaded.study));
+  for (const std::string& notice : escaped_start_notices(plan)) fmt::print(stderr, "{}\n", notice);
   cluster::require_memory(plan, study);
   return plan;
 }

@@ -9,6 +9,7 @@
 #include "dynasweep/archive/disk.hpp"
 #include "dynasweep/cluster/duration.hpp"
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
 
 namespace dynasweep::cli {
 namespace {
@@ -52,6 +53,16 @@ void print_job(const Assessment& assessment, std::size_t index) {
   if (costs.size() > most_variants_listed) fmt::print("  and {} more\n", costs.size() - most_variants_listed);
 }
 
+Words open_ended_arrays(const sweep::Plan& plan) {
+  Words names;
+  for (const sweep::Block& block : plan.blocks()) {
+    for (const ArraySpec& array : block.arrays) {
+      if (array.open_ended) add_once(names, array.name);
+    }
+  }
+  return names;
+}
+
 void print_totals(const Assessment& assessment) {
   const sweep::Plan& plan = assessment.plan();
   double memory = 0;
@@ -65,7 +76,10 @@ void print_totals(const Assessment& assessment) {
              cluster::format_duration(assessment.core_seconds()));
   fmt::print("longest task: {}\n", cluster::format_duration(assessment.longest_seconds()));
   fmt::print("memory per rank: {}\n", archive::format_bytes(memory));
-  fmt::print("archive size: {}\n", archive::format_bytes(archive::archive_bytes(plan)));
+  const Words open_ended = open_ended_arrays(plan);
+  fmt::print(
+      "archive size: {}{}\n", archive::format_bytes(archive::archive_bytes(plan)),
+      open_ended.empty() ? "" : fmt::format(", and what the tasks find for {}", fmt::join(open_ended, ", ")));
 }
 
 class CheckCommand final : public Command {

@@ -48,10 +48,11 @@ class Run {
     world_.together([&] {
       if (!world_.is_master()) lock_.reset();
     });
+    bool is_complete = progress.finished == backlog_.tasks;
     world_.together([&] {
-      if (world_.is_master() && progress.finished == backlog_.tasks) confirm_complete();
+      if (world_.is_master() && is_complete) is_complete = finish_archive(stop);
     });
-    return conclude(progress);
+    return conclude(progress, is_complete);
   }
 
  private:
@@ -90,7 +91,8 @@ class Run {
     std::optional<archive::ArchiveWriter> writer;
     cluster::Progress progress;
     world_.or_abort([&] {
-      writer.emplace(archive_, *plan_, world_.size() == 1 ? Sharing::alone : Sharing::all_ranks);
+      writer.emplace(archive_, *plan_, world_.size() == 1 ? Sharing::alone : Sharing::all_ranks,
+                     world_.rank());
       const cluster::Rank rank{world_, *plan_, *writer, stop};
       if (world_.is_master()) {
         ProgressDisplay display(plan_->size(), plan_->size() - backlog_.tasks);
@@ -105,27 +107,47 @@ class Run {
     return progress;
   }
 
-  /// A network file system that mixes up the writes of several nodes must not pass for a success.
-  void confirm_complete() const {
-    for (const archive::JobSummary& job : archive::summarise_archive(archive_).jobs) {
-      if (!job.statuses.contains(Status::pending)) continue;
-      throw std::runtime_error(
-          fmt::format("{} of job '{}' did not reach {}; run the same command to recompute them",
-                      counted(job.statuses.at(Status::pending), "row"), job.name, archive_));
+  /// A network file system that mixes up the writes of several nodes must not pass for a success. False if a
+  /// stop comes before the archive has all its arrays.
+  bool finish_archive(const StopFlag& stop) const {
+    const archive::ArchiveSummary summary = archive::summarise_archive(archive_);
+    for (const archive::JobSummary& job : summary.jobs) {
+      if (job.statuses.contains(Status::pending))
+        fail_for_lost(
+            fmt::format("{} of job '{}'", counted(job.statuses.at(Status::pending), "row"), job.name));
     }
+    if (summary.overflowing_rows == 0) return true;
+    try {
+      const archive::Backlog left = archive::prepare_archive(archive_, *plan_, archive::Verify::rows, stop);
+      if (left.tasks > left.errors)
+        fail_for_lost("the arrays of " + counted(left.tasks - left.errors, "task"));
+    } catch (const Interrupted&) {
+      return false;
+    }
+    return true;
   }
 
-  ExitCode conclude(const cluster::Progress& progress) const {
+  [[noreturn]] void fail_for_lost(const std::string& what) const {
+    throw std::runtime_error(
+        fmt::format("{} did not reach {}; run the same command to recompute them", what, archive_));
+  }
+
+  ExitCode conclude(const cluster::Progress& progress, bool is_complete) const {
     if (progress.errors > 0)
       say(fmt::format("{} ended with an error; `dynasweep status` says why",
                       counted(progress.errors, "task")));
     const std::string ran = fmt::format("ran {} in {}", counted(progress.finished, "task"),
                                         cluster::format_duration(watch_.seconds()));
-    const std::uint64_t left = backlog_.tasks - progress.finished;
-    say(left == 0 ? fmt::format("{}: complete; {}", archive_, ran)
-                  : fmt::format("{}: stopped early; {}, and {} left; run the same command to go on", archive_,
-                                ran, left));
-    return left == 0 ? exit_complete : exit_stopped_early;
+    if (is_complete) {
+      say(fmt::format("{}: complete; {}", archive_, ran));
+      return exit_complete;
+    }
+    say(fmt::format("{}: stopped early; {}, and {} left; run the same command to go on", archive_, ran,
+                    backlog_.tasks - progress.finished));
+    if (const std::filesystem::path folder = archive::overflow_folder(archive_);
+        std::filesystem::exists(folder))
+      say(fmt::format("until then, keep {} beside it", folder.string()));
+    return exit_stopped_early;
   }
 
   cluster::World& world_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "dynasweep/archive/disk.hpp"
 #include "dynasweep/archive/lock.hpp"
 #include "dynasweep/archive/summary.hpp"
 #include "dynasweep/cluster/duration.hpp"
@@ -10,8 +11,6 @@
 
 namespace dynasweep::cli {
 namespace {
-
-bool is_failure(Status status) { return status != Status::ok && status != Status::pending; }
 
 std::string counts_of(std::map<Status, std::uint64_t> statuses) {
   std::uint64_t failed = 0;
@@ -22,24 +21,26 @@ std::string counts_of(std::map<Status, std::uint64_t> statuses) {
                      failed, pending);
 }
 
-void print_commonest(const std::map<std::string, std::uint64_t>& messages) {
+void print_commonest(const std::map<std::string, archive::Cause>& causes) {
   constexpr std::size_t most_listed = 5;
-  std::vector<std::pair<std::string, std::uint64_t>> sorted(messages.begin(), messages.end());
+  std::vector<const archive::Cause*> sorted;
+  for (const auto& [text, cause] : causes) sorted.push_back(&cause);
   std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const auto& a, const auto& b) { return a.second > b.second; });
+                   [](const auto* a, const auto* b) { return a->rows > b->rows; });
   sorted.resize(std::min(sorted.size(), most_listed));
-  for (const auto& [message, count] : sorted) fmt::print("      {} x {}\n", count, message);
-  if (messages.size() > most_listed)
-    fmt::print("      and {}\n", counted(messages.size() - most_listed, "other message"));
+  for (const archive::Cause* cause : sorted)
+    fmt::print("      {} {} {}\n", cause->rows, cause->messages_differ ? "like:" : "x", cause->first_message);
+  if (causes.size() > most_listed)
+    fmt::print("      and {}\n", counted(causes.size() - most_listed, "other cause"));
 }
 
 void print_job(const archive::JobSummary& job) {
   fmt::print("  {}, {}\n", job.name, counts_of(job.statuses));
   for (const auto& [status, count] : job.statuses) {
-    if (is_failure(status))
-      fmt::print("    {} {}\n", count, status_names()[static_cast<std::size_t>(status)]);
+    if (!is_failure(status)) continue;
+    fmt::print("    {} {}\n", count, status_names()[static_cast<std::size_t>(status)]);
+    if (job.causes.contains(status)) print_commonest(job.causes.at(status));
   }
-  print_commonest(job.messages);
 }
 
 class StatusCommand final : public Command {
@@ -53,7 +54,8 @@ class StatusCommand final : public Command {
 
   ExitCode run(const Catalogue& /*catalogue*/) override {
     const archive::ArchiveSummary summary =
-        archive::summarise_archive(archive_, all_ ? archive::Scope::all : archive::Scope::current);
+        archive::summarise_archive(archive_, all_ ? archive::Scope::all : archive::Scope::current,
+                                   only_mark_ ? archive::Detail::counts : archive::Detail::counts_and_causes);
     if (only_mark_) {
       fmt::print("{}\n", summary.progress_mark);
       return exit_complete;
@@ -70,6 +72,11 @@ class StatusCommand final : public Command {
     if (summary.earlier_rows > 0) {
       fmt::print("{} only of earlier studies{}\n", counted(summary.earlier_rows, "row"),
                  all_ ? "" : "; --all includes them");
+    }
+    if (summary.overflowing_rows > 0) {
+      fmt::print(
+          "arrays of {} wait in {}; the next run, or the end of this one, moves them into the archive\n",
+          counted(summary.overflowing_rows, "task"), archive::overflow_folder(archive_).string());
     }
     if (archive::ArchiveLock::is_held(archive_)) {
       fmt::print("a run is writing to it now\n");

@@ -68,7 +68,7 @@ class Master {
   Master(const Rank& rank, std::span<const sweep::TaskRange> pending)
       : rank_(rank),
         scheduler_(workloads_of(rank.plan, pending), rank.world.size()),
-        engine_(rank.plan, rank.stop) {}
+        engine_(rank.plan, rank.stop, rank.writer.overflow()) {}
 
   const Progress& progress() const { return progress_; }
 
@@ -170,7 +170,7 @@ Progress run_master(const Rank& rank, std::span<const sweep::TaskRange> pending,
 }
 
 void run_worker(const Rank& rank) {
-  Engine engine(rank.plan, rank.stop);
+  Engine engine(rank.plan, rank.stop, rank.writer.overflow());
   rank.world.or_abort([&] { work_until_over(rank, engine); });
 }
 

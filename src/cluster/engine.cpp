@@ -9,8 +9,8 @@
 
 namespace dynasweep::cluster {
 
-Engine::Engine(const sweep::Plan& plan, const StopFlag& stop)
-    : plan_(plan), stop_(stop), thread_([this] { work(); }) {}
+Engine::Engine(const sweep::Plan& plan, const StopFlag& stop, Overflow& overflow)
+    : plan_(plan), stop_(stop), overflow_(overflow), thread_([this] { work(); }) {}
 
 Engine::~Engine() {
   {
@@ -66,7 +66,7 @@ Engine::Result Engine::run(const Chunk& chunk) const {
       return range.first < block.tasks.first || range.first >= block.tasks.end();
     });
     sweep::Tasks tasks = plan_.gather({first, end});
-    Records records = sweep::execute(plan_, block, tasks.points, tasks.ids, stop_);
+    Records records = sweep::execute(plan_, block, tasks.points, tasks.ids, stop_, &overflow_);
     result.batches.push_back({{first, end}, std::move(tasks), std::move(records)});
     first = end;
   }

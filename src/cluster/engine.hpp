@@ -25,7 +25,7 @@ class Engine {
     double seconds = 0;
   };
 
-  Engine(const sweep::Plan& plan, const StopFlag& stop);
+  Engine(const sweep::Plan& plan, const StopFlag& stop, Overflow& overflow);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
   ~Engine();
@@ -41,6 +41,7 @@ class Engine {
 
   const sweep::Plan& plan_;
   const StopFlag& stop_;
+  Overflow& overflow_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Chunk> chunks_;

@@ -23,6 +23,7 @@ set(cold_sources
   page/methods.cpp
   selection/job_choice.cpp
   selection/job_group.cpp
+  selection/limited_array.cpp
   selection/presentations.cpp
   tables/general_tables.cpp
   tables/grouped_table.cpp

@@ -16,7 +16,7 @@ void copy_row(const Records& single, const Block& block, std::size_t row, Record
     const auto values = single.array(0, index);
     records.store(row, block.arrays[index].name, {values.begin(), values.end()});
   }
-  records.finish(row, single.status(0));
+  records.finish(row, single.status(0), std::string(single.message(0)));
 }
 
 /// Gives each finished row that the job did not time itself an equal share.
@@ -36,9 +36,9 @@ Records execute(const Plan& plan, TaskRange range, const StopFlag& stop) {
 }
 
 Records execute(const Plan& plan, const Block& block, std::span<const Point> points,
-                std::span<const TaskId> ids, const StopFlag& stop) {
+                std::span<const TaskId> ids, const StopFlag& stop, Overflow* overflow) {
   const Stopwatch watch;
-  Records records(plan.jobs()[block.job].columns, block.arrays, ids.size());
+  Records records(plan.jobs()[block.job].columns, block.arrays, ids.size(), overflow);
   try {
     const Batch batch{plan.study().subject, plan.settings_of(block), points, ids, stop};
     plan.study().jobs[block.job].job->run(batch, records);

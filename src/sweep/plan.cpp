@@ -64,8 +64,11 @@ bool is_kept(const StudyJob& job, const ArraySpec& array) {
 std::vector<ArraySpec> with_room_for(std::vector<ArraySpec> all, const std::vector<ArraySpec>& own) {
   for (ArraySpec& array : all) {
     array.max_rows = 0;
+    array.open_ended = false;
     for (const ArraySpec& candidate : own) {
-      if (candidate.name == array.name) array.max_rows = candidate.max_rows;
+      if (candidate.name != array.name) continue;
+      array.max_rows = candidate.max_rows;
+      array.open_ended = candidate.open_ended;
     }
   }
   return all;

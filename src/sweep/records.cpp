@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "dynasweep/sweep/messages.hpp"
+
 namespace dynasweep {
 namespace {
 
@@ -18,9 +20,11 @@ std::size_t index_of(std::span<const Spec> specs, std::string_view name) {
 
 }  // namespace
 
-Records::Records(std::span<const ColumnSpec> columns, std::span<const ArraySpec> arrays, std::size_t rows)
+Records::Records(std::span<const ColumnSpec> columns, std::span<const ArraySpec> arrays, std::size_t rows,
+                 Overflow* overflow)
     : columns_(columns),
       arrays_(arrays),
+      overflow_(overflow),
       statuses_(rows, Status::pending),
       seconds_(rows, missing),
       cells_(rows * columns.size(), missing),
@@ -38,10 +42,27 @@ void Records::store(std::size_t row, std::string_view array, std::vector<double>
   const std::size_t index = index_of(arrays_, array);
   if (index == arrays_.size()) return;
   const std::size_t width = arrays_[index].columns.size();
-  if (values.size() % width != 0 || values.size() > width * arrays_[index].max_rows) {
+  const bool has_room = values.size() <= width * arrays_[index].max_rows;
+  if (values.size() % width != 0 || (!has_room && !arrays_[index].open_ended)) {
     throw std::logic_error(fmt::format("{} values do not fit the array '{}'", values.size(), array));
   }
-  array_values_[row * arrays_.size() + index] = std::move(values);
+  const std::size_t slot = row * arrays_.size() + index;
+  clear_array(slot);
+  if (has_room || overflow_ == nullptr) {
+    array_values_[slot] = std::move(values);
+  } else {
+    receipts_[slot] = overflow_->take(values);
+  }
+}
+
+std::optional<Overflow::Receipt> Records::receipt(std::size_t row, std::size_t index) const {
+  const auto found = receipts_.find(row * arrays_.size() + index);
+  return found == receipts_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Records::clear_array(std::size_t slot) {
+  array_values_[slot].clear();
+  receipts_.erase(slot);
 }
 
 void Records::finish(std::size_t row, Status status, std::string message) {
@@ -51,15 +72,16 @@ void Records::finish(std::size_t row, Status status, std::string message) {
 
 void Records::fail(std::size_t row, std::string message) {
   for (std::size_t index = 0; index < columns_.size(); ++index) set(row, index, missing);
-  for (std::size_t index = 0; index < arrays_.size(); ++index)
-    array_values_[row * arrays_.size() + index].clear();
+  for (std::size_t index = 0; index < arrays_.size(); ++index) clear_array(row * arrays_.size() + index);
   messages_[row] = std::move(message);
   finish(row, Status::error);
 }
 
 std::string_view Records::message(std::size_t row) const {
+  if (!is_failure(status(row))) return {};
   const auto found = messages_.find(row);
-  return found == messages_.end() ? std::string_view() : found->second;
+  const bool is_given = found != messages_.end() && !found->second.empty();
+  return is_given ? std::string_view(found->second) : sweep::default_message(status(row));
 }
 
 }  // namespace dynasweep

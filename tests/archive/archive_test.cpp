@@ -201,8 +201,9 @@ TEST_F(Archive, StoresAnErrorWithItsMessageAndRetriesIt) {
   const std::uint64_t mark = archive::summarise_archive(path).progress_mark;
   const std::string wider = study("[5, 10, 20]", "{kind: probe, throw_above: 15}");
   EXPECT_EQ(run(wider, "a.h5", archive::Verify::rows, 0).errors, 1);
-  EXPECT_THAT(archive::summarise_archive(path).jobs[0].messages,
-              ElementsAre(testing::Pair("20 is too high", 1)));
+  archive::JobSummary job =
+      archive::summarise_archive(path, archive::Scope::current, archive::Detail::counts_and_causes).jobs[0];
+  EXPECT_EQ(job.causes[Status::error].at("# is too high").first_message, "20 is too high");
   EXPECT_EQ(archive::summarise_archive(path).progress_mark, mark);
   EXPECT_THAT(run(wider).ranges, ElementsAre(sweep::TaskRange{0, 1}, sweep::TaskRange{2, 1}));
   EXPECT_NE(archive::summarise_archive(path).progress_mark, mark);

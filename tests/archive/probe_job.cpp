@@ -78,7 +78,7 @@ class ProbeJob final : public Job {
       }
       records.store(row, "ramp", ramp);
       records.store(row, "square", {value * value});
-      return Status::ok;
+      return parameter < 0 ? Status::not_converged : Status::ok;
     });
   }
 

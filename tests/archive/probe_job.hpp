@@ -22,7 +22,8 @@ enum class ProbeVersion {
 ///
 /// Settings: `pause` (seconds to sleep), `length` (of its arrays), `throw_above` (a limit for the second
 /// parameter) and `tag`. Results: `value`, the label `parity`, and `extra` when `length` is above 5. Arrays:
-/// `ramp`, kept by default, and `square`.
+/// `ramp`, kept by default, and `square`. A negative second parameter gives `not_converged`, without a
+/// message.
 Catalogue probe_catalogue(ProbeVersion version = ProbeVersion::first);
 
 /// What a finished task holds, as text that shows every bit.

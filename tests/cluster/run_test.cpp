@@ -117,7 +117,7 @@ TEST_F(Runs, CountATaskThatThrowsAndRetryIt) {
   const std::string status = probe("status a.h5").out;
   EXPECT_THAT(status, HasSubstr("5 tasks: 3 done, 2 failed, 0 pending"));
   EXPECT_THAT(status, HasSubstr("2 error"));
-  EXPECT_THAT(status, HasSubstr("1 x 4 is too high"));
+  EXPECT_THAT(status, HasSubstr("2 like: 4 is too high"));
   EXPECT_THAT(folder.shell(command(0)).err, HasSubstr("running 2 of 5 tasks"));
 }
 

@@ -38,7 +38,9 @@ class Slurm : public testing::Test {
 };
 
 TEST_F(Slurm, AnInterruptedJobIsRequeuedAndGivesTheBitsOfAnUnbrokenRun) {
-  folder.write("study.yaml", study_of(40, "{kind: probe, pause: 0.4}, {kind: regime, t_end: 100}"));
+  folder.write(
+      "study.yaml",
+      study_of(40, "{kind: probe, pause: 0.4}, {kind: regime, t_end: 100}, {kind: orbit, maxima: z}"));
   const std::filesystem::path archive = folder.path("a b's.h5");
   EXPECT_THAT(slurm(probe_program() +
                     R"( submit study.yaml -o "a b's.h5" --ntasks 2 --time 10 --report r.html -- -p test)"),

@@ -19,7 +19,7 @@ struct Pin {
   std::string kind;
   /// Relative: well above what another compiler or SIMD width changes, and well below the method's own error.
   double margin = 1e-8;
-  /// Besides `seconds`.
+  /// Besides `seconds` and `message`.
   Words unpinned_columns;
   /// For results that mean something at one SIMD width only.
   std::optional<std::size_t> pack_width;
@@ -44,7 +44,7 @@ Words ids_of(const std::vector<CsvRow>& rows) {
 std::string differences(const Pin& pin, const CsvRow& pinned, const CsvRow& row) {
   std::string lines;
   for (const auto& [column, before] : pinned.cells) {
-    if (column == "seconds" || contains(pin.unpinned_columns, column)) continue;
+    if (column == "seconds" || column == "message" || contains(pin.unpinned_columns, column)) continue;
     const std::string now = row.cells.contains(column) ? row.text(column) : "(no such column)";
     if (!cells_agree(now, before, pin.margin))
       lines += fmt::format("  {} was {}, and is {}\n", column, before, now);

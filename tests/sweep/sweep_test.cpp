@@ -5,11 +5,12 @@
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/dynamics/systems.hpp"
 #include "dynasweep/sweep/execute.hpp"
+#include "dynasweep/sweep/messages.hpp"
 
 namespace dynasweep::sweep {
 namespace {
 
-/// Copies rho into a column. It throws at rho = 13, and is interrupted at rho = 99.
+/// Copies rho into a column. It escapes at rho = 7, throws at rho = 13, and is interrupted at rho = 99.
 class EchoJob final : public Job {
  public:
   EchoJob(bool stochastic, std::string column) : stochastic_(stochastic), column_(std::move(column)) {}
@@ -28,7 +29,7 @@ class EchoJob final : public Job {
       if (rho == 99) throw Interrupted{};
       records.set(row, column_, rho);
       records.store(row, "copy", {rho});
-      records.finish(row, Status::ok);
+      records.finish(row, rho == 7 ? Status::escaped : Status::ok, "far away");
     }
   }
 
@@ -97,14 +98,22 @@ TEST(Plan, AnIdFollowsTheContentAndNotThePlace) {
 TEST(Plan, RefusesTwoColumnsOfOneName) { EXPECT_THROW(plan_over({5}, 1, 0, "x_0"), InputError); }
 
 TEST(Execute, ATaskThatThrowsFailsAlone) {
-  const Plan plan = plan_over({1, 13, 2});
-  const Records records = execute(plan, {0, 3});
+  const Plan plan = plan_over({1, 13, 2, 7});
+  const Records records = execute(plan, {0, 4});
   EXPECT_EQ(records.status(0), Status::ok);
   EXPECT_EQ(records.status(1), Status::error);
   EXPECT_EQ(records.message(1), "unlucky");
   EXPECT_EQ(records.cells(2)[0], 2);
   EXPECT_EQ(records.array(2, 0)[0], 2);
   EXPECT_GE(records.seconds(2), 0);
+  EXPECT_EQ(records.message(2), "");
+  EXPECT_EQ(records.message(3), "far away");
+}
+
+TEST(Messages, HaveOneCauseIfOnlyTheirNumbersDiffer) {
+  EXPECT_EQ(cause_of("at t = -1.5e-07, x2 blows up"), cause_of("at t = 30, x2 blows up"));
+  EXPECT_NE(cause_of("at t = 1, x2 blows up"), cause_of("at t = 1, x3 blows up"));
+  EXPECT_EQ(cause_of("1e999 -"), "# -");
 }
 
 TEST(Execute, AnInterruptionKeepsWhatWasFinished) {

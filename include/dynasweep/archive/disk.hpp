@@ -7,7 +7,7 @@
 
 namespace dynasweep::archive {
 
-/// The size of a new archive for the plan.
+/// The size of a new archive for the plan, without what open-ended arrays add.
 double archive_bytes(const sweep::Plan& plan);
 /// "1.5 GB"
 std::string format_bytes(double bytes);
@@ -20,5 +20,7 @@ void require_writable(const std::filesystem::path& archive);
 void require_space(const std::filesystem::path& archive, double bytes);
 /// Absolute and without symbolic links. The file need not exist.
 std::filesystem::path real_path(const std::filesystem::path& archive);
+/// Where the arrays that exceed their room wait until the archive is next rewritten.
+std::filesystem::path overflow_folder(const std::filesystem::path& archive);
 
 }  // namespace dynasweep::archive

@@ -31,7 +31,8 @@ struct Backlog {
 enum class Verify { rows, rows_and_arrays };
 
 /// Makes the plan the archive's current study, creating or rewriting the file if need be. No finished row is
-/// lost. The caller holds the ArchiveLock. Throws an InputError if the file is no archive.
+/// lost, and the arrays of its overflow move into it. The caller holds the ArchiveLock. Throws an InputError
+/// if the file is no archive.
 Backlog prepare_archive(const std::filesystem::path& path, const sweep::Plan& plan,
                         Verify verify = Verify::rows, const StopFlag& stop = never_stop);
 

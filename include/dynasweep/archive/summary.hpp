@@ -11,11 +11,18 @@
 
 namespace dynasweep::archive {
 
+/// Rows whose messages differ at most in their numbers.
+struct Cause {
+  std::uint64_t rows = 0;
+  std::string first_message;
+  bool messages_differ = false;
+};
+
 struct JobSummary {
   std::string name;
   std::map<Status, std::uint64_t> statuses;
-  /// How many `error` rows have each message.
-  std::map<std::string, std::uint64_t> messages;
+  /// For each status, by `cause_of` their messages.
+  std::map<Status, std::map<std::string, Cause>> causes;
   double seconds = 0;
 };
 
@@ -26,11 +33,17 @@ struct ArchiveSummary {
   std::uint64_t earlier_rows = 0;
   /// Rows that fail their checksum. They count as pending.
   std::uint64_t damaged_rows = 0;
+  /// Finished rows with an array in the overflow folder.
+  std::uint64_t overflowing_rows = 0;
   /// It changes when a task gains a result or is computed again, but not when the archive is laid out anew.
   /// It is 0 without results.
   std::uint64_t progress_mark = 0;
 };
 
-ArchiveSummary summarise_archive(const std::filesystem::path& path, Scope scope = Scope::current);
+/// Finding the causes takes a pass over the messages.
+enum class Detail { counts, counts_and_causes };
+
+ArchiveSummary summarise_archive(const std::filesystem::path& path, Scope scope = Scope::current,
+                                 Detail detail = Detail::counts);
 
 }  // namespace dynasweep::archive

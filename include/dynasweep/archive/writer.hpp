@@ -14,8 +14,12 @@ class ArchiveWriter {
   /// With `all_ranks` it goes through MPI-IO, and every rank must open and close it together.
   enum class Sharing { alone, all_ranks };
 
-  ArchiveWriter(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing);
+  ArchiveWriter(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing,
+                std::size_t rank = 0);
   ~ArchiveWriter();
+
+  /// For the records that will be written. Unlike the rest, it may be used from any thread.
+  Overflow& overflow();
 
   /// Takes the finished rows of a batch that was gathered from these ranges.
   void write(std::span<const sweep::TaskRange> ranges, const sweep::Tasks& tasks, const Records& records);

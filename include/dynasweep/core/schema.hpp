@@ -14,6 +14,9 @@ namespace dynasweep {
 /// How a task ended. Archives store these numbers.
 enum class Status : std::uint8_t { pending, ok, escaped, non_finite, step_limit, not_converged, error };
 
+/// Whether the task has ended, and other than `ok`. Such a row has a message.
+constexpr bool is_failure(Status status) { return status != Status::pending && status != Status::ok; }
+
 /// The names of the statuses, by number.
 const Words& status_names();
 
@@ -46,9 +49,12 @@ struct ArraySpec {
   std::string name;
   std::string help;
   Words columns;
-  /// The archive reserves this many rows for each task, so a job never gives more.
+  /// The archive reserves this many rows for each task. A job gives more only if the array is open-ended.
   std::size_t max_rows = 0;
   bool kept_by_default = true;
+  /// For a list whose length only the task can tell. A run in which one exceeds `max_rows` ends by rewriting
+  /// the archive.
+  bool open_ended = false;
 };
 
 /// Rows of numbers under named columns, stored row after row.

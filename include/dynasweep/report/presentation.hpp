@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dynasweep/report/grouped_table.hpp"
+#include "dynasweep/report/limited_array.hpp"
 #include "dynasweep/report/requests.hpp"
 #include "dynasweep/report/scene.hpp"
 
@@ -41,11 +42,14 @@ struct FigureKind {
 /// The sentence is left out for a job that lacks a setting in braces.
 struct Sentence {
   std::string text;
-  /// If there is one, the sentence holds only where this setting is the word `value`.
+  /// With a `value`, the sentence holds only where this setting is that word. Where the sentence holds for
+  /// only some variants, it starts by naming their values of this setting.
   std::string setting;
   std::string value;
   /// If there is one, the job must keep it.
   std::string array;
+  /// If there is one, the sentence holds only for the variants that pass it.
+  std::function<bool(const Settings&)> holds;
 };
 
 /// The part of the HTML report that holds results. What does not suit the study is left out.
@@ -101,6 +105,8 @@ struct Presentation {
   std::map<std::string, std::string> colours;
   /// For an array that is always declared but may stay empty, the setting without which it does.
   std::map<std::string, std::string> array_needs_setting;
+  /// `export` gives a notice where one of these was cut short.
+  std::vector<report::LimitedArray> limited_arrays;
 
   // Variants, which are a job's combinations of settings
 

@@ -10,6 +10,6 @@ Records execute(const Plan& plan, TaskRange range, const StopFlag& stop = never_
 
 /// The same for any tasks of the block.
 Records execute(const Plan& plan, const Block& block, std::span<const Point> points,
-                std::span<const TaskId> ids, const StopFlag& stop);
+                std::span<const TaskId> ids, const StopFlag& stop, Overflow* overflow = nullptr);
 
 }  // namespace dynasweep::sweep

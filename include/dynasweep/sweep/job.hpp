@@ -45,7 +45,7 @@ struct Outputs {
   /// Columns that follow from the settings alone, such as `architecture`. Each is a number or a word.
   Settings descriptions;
   std::vector<ColumnSpec> columns;
-  /// An array's name and columns must be the same for all settings that have it; `max_rows` may differ.
+  /// An array's name and columns must be the same for all settings that have it; its room may differ.
   std::vector<ArraySpec> arrays;
 };
 

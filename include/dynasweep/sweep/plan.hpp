@@ -33,7 +33,8 @@ struct Block {
   std::size_t job = 0;
   std::size_t variant = 0;
   Settings descriptions;
-  /// The arrays that are kept: the same for each block of a job, but for `max_rows`, which may be 0.
+  /// The arrays that are kept: the same for each block of a job, but for `open_ended` and `max_rows`, which
+  /// may be 0.
   std::vector<ArraySpec> arrays;
   Demand demand;
   /// The part of the id that its tasks share.

@@ -1,6 +1,7 @@
 #include "figures.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -32,6 +33,18 @@ Axis axis_of(const Array& array, const std::string& column) {
   return axis_around(column, column_of(array, place_in(array, column)));
 }
 
+/// A short stretch far from t = 0 would have tics that all read alike, so its times are counted from its
+/// first.
+Array with_readable_times(Array series) {
+  constexpr double most_spans_from_zero = 1000;
+  const Range times = extent_of(column_of(series, 0));
+  const double origin = series.row(0)[0];
+  if (series.rows() < 2 || std::abs(origin) <= most_spans_from_zero * (times.high - times.low)) return series;
+  for (std::size_t row = 0; row < series.rows(); ++row) series.values[row * series.columns.size()] -= origin;
+  series.columns[0] = fmt::format("t {} {}", origin < 0 ? '+' : '-', std::abs(origin));
+  return series;
+}
+
 /// The views that the request names, or else the usual ones of these variables.
 std::vector<Words> projections(const PlotRequest& request, const Words& v, bool with_solid) {
   if (!request.x.empty() || !request.y.empty() || !request.z.empty()) {
@@ -50,11 +63,8 @@ std::vector<Words> projections(const PlotRequest& request, const Words& v, bool 
   return views;
 }
 
-void note_dropped_events(const Scene& scene, Figure& figure) {
-  if (scene.selection.group().find("events_dropped") == nullptr) return;
-  if (extent_of(values_of(scene.selection.column("events_dropped"), scene.rows)).high > 0) {
-    figure.add_caption("Some orbits had more events than max_events, and only their first ones are shown.");
-  }
+void note_if_cut_short(const LimitedArray& list, const Selection& selection, RowSpan rows, Figure& figure) {
+  if (const std::string notice = list.notice(selection, rows); !notice.empty()) figure.add_caption(notice);
 }
 
 /// One view of the crossings of several orbits, each in the next colour.
@@ -80,17 +90,22 @@ Panel section_panel(const std::vector<Array>& orbits, const Words& view, Figure&
 
 }  // namespace
 
+LimitedArray stored_crossings() { return {.array = "section", .count = "crossings", .limit = "max_events"}; }
+
+LimitedArray stored_maxima() { return {.array = "maxima", .count = "maxima_count", .limit = "max_events"}; }
+
 Figure draw_series(const Scene& scene) {
   const bool is_single = scene.rows.size() == 1;
   Figure figure({.width = is_single ? 5.6 : 2.8, .height = 1.05, .shares_x = true}, is_single ? 1 : 2);
   const Words variables = scene.variables(figure, 6);
   figure.add_caption("The variables against time.");
-  scene.draw_best_runs(figure, "series", "", most_orbits, [&](const Array& series, std::size_t) {
+  scene.draw_best_runs(figure, "series", "", most_orbits, [&](const Array& stored, std::size_t) {
+    const Array series = with_readable_times(stored);
     const std::string data = figure.add_data(series);
     std::vector<Panel> panels;
     for (const std::string& variable : variables) {
       panels.push_back(
-          {.x = {.label = "t", .range = extent_of(column_of(series, 0))},
+          {.x = {.label = series.columns[0], .range = extent_of(column_of(series, 0))},
            .y = axis_of(series, variable),
            .layers = {layer(data, 0, place_in(series, variable), lines(series_colour(0), 0.7))}});
     }
@@ -169,7 +184,7 @@ Figure draw_section(const Scene& scene) {
     is_empty = false;
   }
   if (is_empty) scene.refuse_empty("section");
-  note_dropped_events(scene, figure);
+  note_if_cut_short(stored_crossings(), selection, scene.rows, figure);
   return figure;
 }
 
@@ -188,10 +203,14 @@ Figure draw_bifurcation(const Scene& scene) {
   Figure figure(facets.size() == 1 ? PanelSize{5.4, 3.2} : PanelSize{3.0, 2.0}, 2);
   figure.add_caption(fmt::format("Bifurcation diagram over {}.", along.name));
   bool is_empty = true;
+  Rows shown_by_crossings;
+  Rows shown_by_maxima;
   for (const Rows& rows : facets) {
     const std::string peaked = setting_of(selection, rows.front(), "maxima");
     const std::string plane = setting_of(selection, rows.front(), "section_variable");
     if (peaked.empty() && plane.empty()) continue;
+    Rows& shown = peaked.empty() ? shown_by_crossings : shown_by_maxima;
+    shown.insert(shown.end(), rows.begin(), rows.end());
     Words variables = request.y + (peaked.empty() ? selection.group().variables() : Words{peaked});
     if (peaked.empty()) std::erase(variables, plane);
     const std::string variable = variables.empty() ? "t" : variables.front();
@@ -216,7 +235,8 @@ Figure draw_bifurcation(const Scene& scene) {
     figure.add_facet(describe(selection, rows.front(), keys), {std::move(panel)});
   }
   if (is_empty) scene.refuse_empty("section or local maximum");
-  note_dropped_events(scene, figure);
+  note_if_cut_short(stored_crossings(), selection, shown_by_crossings, figure);
+  note_if_cut_short(stored_maxima(), selection, shown_by_maxima, figure);
   return figure;
 }
 

@@ -25,6 +25,7 @@ void fill_page(Page& page, const JobGroup& group) {
 void present_orbit(Presentation& shown) {
   shown.leading_settings = {"t_end", "samples"};
   shown.array_needs_setting = {{"section", "section.variable"}, {"maxima", "maxima"}};
+  shown.limited_arrays = {stored_crossings(), stored_maxima()};
   shown.figures = {
       {.name = "bifurcation",
        .draw = draw_bifurcation,
@@ -34,11 +35,12 @@ void present_orbit(Presentation& shown) {
       {.name = "portrait", .draw = draw_portrait, .options = {"--x", "--y", "--z"}, .arrays = {"series"}},
       {.name = "section", .draw = draw_section, .options = {"--x", "--y"}, .arrays = {"section"}}};
   shown.fill_page = fill_page;
-  shown.methods = {
-      integration_sentence(),
-      {.text = "From t = {transient} on, each was sampled at {samples} even times.", .array = "series"},
-      {"Its Poincare section lies at {section.variable} = {section.value} (direction: {section.direction})."},
-      {"The local maxima of {maxima} were located."}};
+  shown.methods = after_integration(
+      {{.text = "After a transient of {transient}, each was sampled at {samples} even times.",
+        .array = "series"},
+       {"Its Poincare section lies at {section.variable} = {section.value} (direction: "
+        "{section.direction})."},
+       {"The local maxima of {maxima} were located."}});
 }
 
 }  // namespace dynasweep::jobs

@@ -1,5 +1,6 @@
 #include "dynasweep/report/presentation.hpp"
 
+#include "../integration.hpp"
 #include "../kinds.hpp"
 #include "../models/architectures_figure.hpp"
 #include "../models/variables_table.hpp"
@@ -54,17 +55,17 @@ void present_predictor(Presentation& shown) {
                     .is_large = true}};
   shown.second_choice_for = {"histogram", "runs"};
   shown.fill_page = fill_page;
-  shown.methods = {
-      {"At each point one orbit was integrated to t = {t_end}, with a tolerance of {tolerance}; models with "
-       "equal settings for it learned the same orbit."},
-      {.text = "It was sampled at {samples} even times.", .setting = "sampling", .value = "even"},
-      {.text = "It was sampled four times in each step of the integrator, at no more than {samples} points.",
-       .setting = "sampling",
-       .value = "ode45"},
-      {"The series was split in time order into 70% for training, 15% for validation and 15% for testing, "
-       "and scaled by the training part alone."},
-      {.text = "The models predict the increment of the state.", .setting = "target", .value = "increment"},
-      {.text = "The models predict the next state.", .setting = "target", .value = "next"}};
+  shown.methods = after_integration(
+      {{.text = "Each point has one orbit, and models with equal settings for it learned the same one.",
+        .holds = [](const Settings& variant) { return variant.has("t_end"); }},
+       {.text = "It was sampled at {samples} even times.", .setting = "sampling", .value = "even"},
+       {.text = "It was sampled four times in each step of the integrator, at no more than {samples} points.",
+        .setting = "sampling",
+        .value = "ode45"},
+       {"The series was split in time order into 70% for training, 15% for validation and 15% for testing, "
+        "and scaled by the training part alone."},
+       {.text = "The models predict the increment of the state.", .setting = "target", .value = "increment"},
+       {.text = "The models predict the next state.", .setting = "target", .value = "next"}});
 }
 
 void present_ffnn(Presentation& shown) {

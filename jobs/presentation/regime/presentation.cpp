@@ -19,11 +19,11 @@ void present_regime(Presentation& shown) {
   shown.fill_page = [](Page& page, const JobGroup& group) {
     if (!page.add_live_maps(group)) page.add_figure(group, {.figure = "map"});
   };
-  shown.methods = {
-      integration_sentence(),
-      {"Lyapunov exponents (the largest {exponents}) come from the tangent equations, averaged from t = "
-       "{transient} on. An orbit was called chaotic where its tangent grew exponentially and regular where "
-       "it grew at most like a power, and was left undecided where t = {t_max} could not tell."}};
+  shown.methods = after_integration(
+      {{"Lyapunov exponents (the largest {exponents}) come from the tangent equations, averaged after a "
+        "transient of "
+        "{transient}. An orbit was called chaotic where its tangent grew exponentially and regular where "
+        "it grew at most like a power, and was left undecided where t = {t_max} could not tell."}});
 }
 
 }  // namespace dynasweep::jobs

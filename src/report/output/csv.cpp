@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstring>
 #include <future>
+#include <memory>
 #include <system_error>
 
 #include <fmt/compile.h>
@@ -33,10 +34,11 @@ class CellWriter {
  public:
   explicit CellWriter(const Column& column) : values_(column.values.data()) {
     if (column.spec.type == ColumnType::label) {
-      is_label_ = true;
-      for (const std::string& label : column.spec.labels) {
-        room_ = std::max(room_, labels_.emplace_back(csv_field(label)).size());
-      }
+      Words fields;
+      fields.reserve(column.spec.labels.size());
+      for (const std::string& label : column.spec.labels)
+        room_ = std::max(room_, fields.emplace_back(csv_field(label)).size());
+      labels_ = std::make_shared<const Words>(std::move(fields));
     } else if (column.spec.role != ColumnRole::result) {
       remembered_.resize(std::size_t{1} << slot_bits);
     }
@@ -48,8 +50,8 @@ class CellWriter {
   char* write(char* at, std::size_t row) {
     const double value = values_[row];
     if (std::isnan(value)) return at;
-    if (is_label_) {
-      const std::string& label = labels_[static_cast<std::size_t>(value)];
+    if (labels_) {
+      const std::string& label = (*labels_)[static_cast<std::size_t>(value)];
       return std::copy(label.begin(), label.end(), at);
     }
     if (remembered_.empty()) return put_number(at, value);
@@ -72,8 +74,8 @@ class CellWriter {
   };
 
   const double* values_;
-  bool is_label_ = false;
-  Words labels_;
+  /// Null for numbers. Copies share them, as there can be a message for every row.
+  std::shared_ptr<const Words> labels_;
   std::vector<Digits> remembered_;
   std::size_t room_ = number_room;
 };
@@ -118,8 +120,14 @@ std::string csv_field(std::string_view text) {
   std::string field = is_formula ? "'" : "";
   // Spreadsheets in many countries split at semicolons.
   if (text.find_first_of(",;\"\t\r\n") == std::string_view::npos) return field.append(text);
-  for (const char letter : text) field.append(letter == '"' ? 2 : 1, letter);
-  return '"' + field + '"';
+  field.reserve(text.size() + 3);
+  field.insert(0, 1, '"');
+  for (const char letter : text) {
+    if (letter == '"') field += letter;
+    field += letter;
+  }
+  field += '"';
+  return field;
 }
 
 void append_csv(std::FILE* out, const Array& array, std::string_view prefix) {
@@ -155,7 +163,7 @@ void write_csv(std::FILE* out, std::span<const TaskId> tasks, std::span<const Co
   std::vector<LineWriter> writers{LineWriter(tasks, columns)};
   const std::size_t block_rows = 1 + block_bytes / writers.front().room();
   const std::size_t blocks = (rows.size() + block_rows - 1) / block_rows;
-  while (writers.size() < std::min(blocks, most_threads)) writers.emplace_back(tasks, columns);
+  while (writers.size() < std::min(blocks, most_threads)) writers.push_back(writers.front());
   std::vector<std::future<std::string_view>> lines(writers.size());
   for (std::size_t block = 0; block < blocks + writers.size(); ++block) {
     const std::size_t slot = block % writers.size();

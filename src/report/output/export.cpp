@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/report/commands/csv.hpp"
+#include "dynasweep/report/commands/presentations.hpp"
 #include "dynasweep/report/selection.hpp"
 #include "dynasweep/report/words.hpp"
 #include "selection/job_choice.hpp"
@@ -16,9 +17,19 @@ namespace {
       kept.empty() ? "; the setting `keep` chooses the arrays to store" : suggestion(name, kept)));
 }
 
-void export_task(const ResultStore& store, const ExportRequest& request, std::FILE* out) {
-  if (!request.where.empty()) throw InputError("give either --task or --where");
-  const StoredTask task = store.task(request.task);
+/// The notices for the requested array, or with whole rows for every array.
+template <class Notice>
+Words cut_short_notices(const Presentation& presentation, const ExportRequest& request, Notice notice_of) {
+  Words notices;
+  for (const LimitedArray& list : presentation.limited_arrays) {
+    const bool is_concerned = request.array.empty() ? request.columns.empty() : request.array == list.array;
+    if (!is_concerned) continue;
+    if (std::string notice = notice_of(list); !notice.empty()) notices.push_back(std::move(notice));
+  }
+  return notices;
+}
+
+void export_task(const StoredTask& task, const ExportRequest& request, std::FILE* out) {
   if (!request.array.empty()) {
     Words kept;
     for (const auto& [name, array] : task.arrays) kept.push_back(name);
@@ -58,8 +69,12 @@ Words export_csv(const ResultStore& store, const Presentations& presentations, c
   if (!request.array.empty() && !request.columns.empty())
     throw InputError("give either --array or --columns");
   if (!request.task.empty()) {
-    export_task(store, request, out);
-    return {};
+    if (!request.where.empty()) throw InputError("give either --task or --where");
+    const StoredTask task = store.task(request.task);
+    export_task(task, request, out);
+    return cut_short_notices(presentations.of(task.kind), request, [&](const LimitedArray& list) {
+      return task.arrays.contains(list.array) ? list.notice(task.row) : "";
+    });
   }
   const JobGroup group = choose_jobs(store, presentations, request.job);
   if (!request.array.empty() && !group.keeps(request.array)) {
@@ -77,7 +92,8 @@ Words export_csv(const ResultStore& store, const Presentations& presentations, c
     export_arrays(selection, rows, request.array, out);
   }
 
-  Words notices;
+  Words notices = cut_short_notices(group.presentation(), request,
+                                    [&](const LimitedArray& list) { return list.notice(selection, rows); });
   if (rows.size() < selection.size()) {
     notices.push_back(fmt::format("Pending tasks left out: {}.", selection.size() - rows.size()));
   }

@@ -1,6 +1,7 @@
 #include "dynasweep/report/commands/html_report.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
@@ -12,6 +13,7 @@
 #include "dynasweep/report/commands/presentations.hpp"
 #include "dynasweep/report/commands/tabulate.hpp"
 #include "dynasweep/report/words.hpp"
+#include "dynasweep/sweep/messages.hpp"
 #include "figures/general_figures.hpp"
 #include "output/escape.hpp"
 #include "page.hpp"
@@ -46,6 +48,19 @@ std::string listing(const std::string& text) {
                      end < text.size() ? note("The archive holds the rest.") : "");
 }
 
+std::vector<Rows> failures_by_cause(const Selection& selection) {
+  const Column& messages = selection.column("message");
+  std::map<std::pair<Status, std::string>, Rows> by_cause;
+  for (std::size_t row = 0; row < selection.size(); ++row) {
+    if (!is_failure(selection.status(row))) continue;
+    by_cause[{selection.status(row), sweep::cause_of(cell_text(messages.spec, messages.values[row]))}]
+        .push_back(row);
+  }
+  std::vector<Rows> causes;
+  for (auto& [cause, rows] : by_cause) causes.push_back(std::move(rows));
+  return causes;
+}
+
 struct Progress {
   Table counts;
   Table failures;
@@ -68,9 +83,7 @@ struct Progress {
     counts.put(count_heading("pending"), static_cast<double>(own.pending));
     counts.put({.name = "core-hours"}, std::accumulate(seconds.begin(), seconds.end(), 0.0) / 3600);
 
-    Rows failed = all;
-    std::erase_if(failed, [&](std::size_t row) { return selection.status(row) <= Status::ok; });
-    std::vector<Rows> causes = group_rows(selection, failed, {"status", "message"});
+    std::vector<Rows> causes = failures_by_cause(selection);
     std::ranges::stable_sort(causes, std::greater(), &Rows::size);
     if (causes.size() > most_causes) {
       causes.resize(most_causes);
@@ -82,7 +95,7 @@ struct Progress {
       failures.put(key_heading("status"), cell_of(selection.column("status"), rows.front()));
       failures.put(count_heading("tasks"), static_cast<double>(rows.size()));
       failures.put(key_heading("first task"), selection.tasks()[rows.front()].hex());
-      failures.put(key_heading("message"), cell_of(selection.column("message"), rows.front()));
+      failures.put(key_heading("its message"), cell_of(selection.column("message"), rows.front()));
     }
   }
 };

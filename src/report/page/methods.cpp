@@ -30,7 +30,8 @@ Words values_in(const std::vector<Settings>& variants, const std::string& settin
 std::string fill_in(const Sentence& sentence, std::vector<Settings> variants, Words& stated) {
   const std::size_t all = variants.size();
   std::erase_if(variants, [&](const Settings& variant) {
-    return !sentence.setting.empty() && !variant.is(sentence.setting, sentence.value);
+    return (!sentence.value.empty() && !variant.is(sentence.setting, sentence.value)) ||
+           (sentence.holds && !sentence.holds(variant));
   });
   std::string text = sentence.text;
   Words names;
@@ -43,8 +44,10 @@ std::string fill_in(const Sentence& sentence, std::vector<Settings> variants, Wo
   }
   if (variants.empty()) return "";
   if (variants.size() < all) {
+    const Words values = values_in(variants, sentence.setting);
+    if (values.empty()) return text;
     text.front() = static_cast<char>(std::tolower(text.front()));
-    return fmt::format("With {} = {}, {}", sentence.setting, sentence.value, text);
+    return fmt::format("With {} = {}, {}", sentence.setting, listed(values), text);
   }
   stated = stated + names + Words{sentence.setting};
   return text;

@@ -194,8 +194,10 @@ std::vector<Truth> compare_labels(const Step& step, const Words& labels) {
     throw InputError(fmt::format("--where: '{}' holds labels, which only == and != compare", step.column));
   }
   if (!(number && has_numbers) && !contains(labels, step.value)) {
+    // There can be a message for every row, and comparing spellings is slow.
+    const auto candidates = std::span(labels).first(std::min<std::size_t>(labels.size(), 1000));
     throw UnknownColumn(fmt::format("--where: '{}' is never '{}'{}", step.column, step.value,
-                                    suggestion(step.value, labels)));
+                                    suggestion(step.value, candidates)));
   }
   std::vector<Truth> answers;
   for (const std::string& label : labels) {

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/labels.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/report/commands/presentations.hpp"
 #include "dynasweep/report/words.hpp"
@@ -39,30 +40,29 @@ Words varying_settings(const std::vector<const StoredJob*>& jobs) {
 }
 
 /// Appends the cells of `part` as labels of `whole`.
-void append_as_labels(Column& whole, const Column& part) {
-  std::map<double, double> translated;
-  for (const std::string& label : part.spec.labels) add_once(whole.spec.labels, label);
+void append_as_labels(Column& whole, Labels& labels, const Column& part) {
+  Numbers codes;
+  for (const std::string& label : part.spec.labels) codes.push_back(labels.code_of(label));
   for (const double value : part.values) {
     if (std::isnan(value)) {
       whole.values.push_back(missing);
-      continue;
+    } else if (part.spec.type == ColumnType::label) {
+      whole.values.push_back(codes.at(static_cast<std::size_t>(value)));
+    } else {
+      whole.values.push_back(labels.code_of(cell_text(part.spec, value)));
     }
-    const auto [place, is_new] = translated.try_emplace(value);
-    if (is_new) {
-      place->second = static_cast<double>(add_once(whole.spec.labels, cell_text(part.spec, value)));
-    }
-    whole.values.push_back(place->second);
   }
 }
 
 Column stack(const ColumnSpec& spec, const std::vector<Frame>& frames) {
   Column whole{.spec = spec};
+  Labels labels(whole.spec.labels);
   for (const Frame& frame : frames) {
     const Column* part = frame.find(spec.name);
     if (part == nullptr) {
       whole.values.resize(whole.values.size() + frame.rows(), missing);
     } else if (spec.type == ColumnType::label) {
-      append_as_labels(whole, *part);
+      append_as_labels(whole, labels, *part);
     } else {
       whole.values.insert(whole.values.end(), part->values.begin(), part->values.end());
     }
