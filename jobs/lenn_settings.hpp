@@ -9,7 +9,7 @@
 namespace dynasweep {
 
 std::vector<SettingSpec> lenn_settings(const SystemInfo& system);
-void resolve_lenn_settings(const System& system, Settings& settings);
+void resolve_lenn_settings(const System& equations, Settings& settings);
 
 // These take resolved settings.
 nets::LennOptions lenn_options(const Settings& settings);

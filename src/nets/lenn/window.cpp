@@ -202,7 +202,8 @@ WindowCheck check_window(const WindowProblem& problem, const Window& window) {
     double residual = 0;
     for (std::size_t index = variable; index < states.size(); index += dimension) {
       const Pack miss = math::abs(rates[index] - slopes[index]), excused = rounding_share * noise[index];
-      residual = largest_magnitude((miss < excused) & (excused < HUGE_VAL) ? Pack{} : miss, residual);
+      const Mask is_noise = (miss < excused) & (excused < HUGE_VAL);
+      residual = largest_magnitude(is_noise ? Pack{} : miss, residual);
       check.peaks[variable] = largest_magnitude(states[index], check.peaks[variable]);
     }
     const double jump = problem.penalty > 0 ? std::abs(states[variable][0] - problem.initial[variable]) : 0;
