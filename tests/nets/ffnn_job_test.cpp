@@ -259,6 +259,7 @@ jobs: [{kind: ffnn, hidden: [4], recipe: [tuned, paper], t_end: [500, 3000]}])",
   ASSERT_EQ(rows.size(), 4);
   for (const CsvRow& row : rows) {
     EXPECT_EQ(row.text("status"), "escaped");
+    EXPECT_THAT(row.text("message"), HasSubstr("is beyond the escape radius"));
     EXPECT_EQ(row.text("test_mse"), "");
     EXPECT_THAT(predict(row, "--from 1,1,0,0 --steps 1").err, HasSubstr("its status is 'escaped'"));
   }

@@ -193,6 +193,17 @@ TEST_F(LennJob, SolvesHardEquationsWithTheDefaults) {
   }
 }
 
+TEST_F(LennJob, ARowThatIsNotOkSaysWhenAndWhy) {
+  const auto message = [&](const std::string& subject, const char* settings) {
+    std::filesystem::remove(folder.path("study.h5"));
+    return run(subject, settings).at(0).text("message");
+  };
+  EXPECT_EQ(message(typed("x: x^2", "1"), "t_end: 2"), "at t = 1, x blows up");
+  EXPECT_THAT(message(lorenz, "t_end: 20, max_windows: 3"), HasSubstr("3 windows are used"));
+  EXPECT_THAT(message(lorenz, "t_end: 10, windows: 1"), HasSubstr("the networks miss the equations"));
+  EXPECT_THAT(message(lorenz, "t_end: 60, optimisers: [lm]"), testing::StartsWith("after t = "));
+}
+
 TEST_F(LennJob, StartsAtTStart) {
   const CsvRow row = run(typed("x: cos(t)", "0"), "t_start: -3, t_end: 2").at(0);
   EXPECT_EQ(row.text("status"), "ok");
