@@ -72,6 +72,10 @@ FieldCode::FieldCode(Graph simplified, NodeIds slope_nodes, const NodeIds& watch
   watch = build(graph, watched, differentiate(graph, watched, direction));
   if (const std::optional<SparseMatrix> matrix = jacobian_of(graph, slopes, affordable))
     add_methods(times_tangent(graph, *matrix, dimension));
+  for (std::size_t tangents = 0; tangents <= dimension + 1; ++tangents) {
+    cheapest_methods.push_back(&*std::ranges::min_element(methods[std::min<std::size_t>(tangents, 2)], {},
+                                                          [&](const Kernel& kernel) { return kernel.cost(tangents); }));
+  }
 }
 
 Kernel FieldCode::build(Graph& target, const NodeIds& values, const NodeIds& derivatives,
@@ -89,11 +93,6 @@ Kernel FieldCode::build(Graph& target, const NodeIds& values, const NodeIds& der
 void FieldCode::run(const Kernel& kernel, const LaneInput& input, std::size_t inputs, std::size_t results,
                     Pack* output) const {
   kernel.machine->run(input, {slopes.size(), inputs, constants.nodes().size(), results}, output);
-}
-
-const Kernel& FieldCode::cheapest(std::size_t tangents) const {
-  return *std::ranges::min_element(methods[std::min<std::size_t>(tangents, 2)], {},
-                                   [&](const Kernel& kernel) { return kernel.cost(tangents); });
 }
 
 namespace {

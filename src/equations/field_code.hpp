@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
@@ -36,7 +37,7 @@ struct FieldCode {
   /// `inputs` and `results` are the numbers of values for each pack.
   void run(const Kernel& kernel, const LaneInput& input, std::size_t inputs, std::size_t results,
            Pack* output) const;
-  const Kernel& cheapest(std::size_t tangents) const;
+  const Kernel& cheapest(std::size_t tangents) const { return *cheapest_methods[std::min(tangents, slopes.size() + 1)]; }
 
   struct Jacobian {
     Graph graph;
@@ -51,6 +52,8 @@ struct FieldCode {
   bool expands;
   /// The ways to evaluate the slopes with no tangent, one, and several.
   std::array<std::vector<Kernel>, 3> methods;
+  /// By the number of tangents, which has no need to exceed that of the variables.
+  std::vector<const Kernel*> cheapest_methods;
   NodeId trace;
   Kernel divergence;
   Kernel watch;

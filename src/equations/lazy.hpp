@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -15,14 +16,19 @@ class Lazy {
   Lazy(Make make) : make_(std::move(make)) {}
 
   const T& operator*() const {
-    const std::lock_guard lock(mutex_);
-    if (!value_) value_.reset(new T(make_()));
+    if (!is_made_.load(std::memory_order_acquire)) {
+      const std::lock_guard lock(mutex_);
+      // The value may be one that cannot be moved.
+      if (!value_) value_.reset(new T(make_()));
+      is_made_.store(true, std::memory_order_release);
+    }
     return *value_;
   }
   const T* operator->() const { return &**this; }
 
  private:
   std::function<T()> make_;
+  mutable std::atomic<bool> is_made_ = false;
   mutable std::mutex mutex_;
   mutable std::unique_ptr<const T> value_;
 };

@@ -1,4 +1,4 @@
-// A program as x86-64 vector code for one pack, with most slots in registers.
+// A program as x86-64 vector code, with most slots in registers.
 
 #include "machine.hpp"
 
@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstddef>
 #include <optional>
 #include <utility>
 
@@ -23,13 +24,14 @@ constexpr int accumulator_register = 0;
 constexpr int scratch_register = 1;
 constexpr int first_slot_register = 2;
 
-/// The workspace holds the scale, the time and then the slots.
-constexpr std::size_t scale_index = 0;
-constexpr std::size_t time_index = 1;
-constexpr std::size_t first_slot_index = 2;
-
-using Kernel = void (*)(const Pack* values, const Pack* constants, Pack* results, Pack* workspace,
-                        std::size_t tangents, std::size_t bytes_per_tangent, Pack scale, Pack time);
+/// What the code gets. It loops over the packs itself, moving the pointers on by the strides, which are in bytes.
+struct Call {
+  const Pack *values, *constants;
+  Pack *results, *workspace;
+  const Pack *scale, *time;
+  std::size_t packs, tangents;
+  std::size_t values_stride, constants_stride, results_stride, scale_stride, time_stride, tangent_stride;
+};
 
 template <std::size_t... ops>
 auto function_for(Op op, std::index_sequence<ops...> /*all*/) {
@@ -83,20 +85,41 @@ class Assembler : public Xbyak::CodeGenerator {
     all.insert(all.end(), program.tail.begin(), program.tail.end());
     const std::vector<std::optional<int>> registers = allocate_registers(all);
 
-    if (std::any_of(all.begin(), all.end(), calls_function)) protect_arguments();
-    vmovapd(ptr[in_memory(workspace_, scale_index).address], Vector(0));
-    vmovapd(ptr[in_memory(workspace_, time_index).address], Vector(1));
+    const std::array kept{rbx, rbp, r12, r13, r14, r15};
+    for (const Xbyak::Reg64& saved : kept) push(saved);
+    // Calls need a stack that is aligned to 16 bytes.
+    push(rax);
+    mov(call_, rdi);
+    mov(workspace_, field(offsetof(Call, workspace)));
+    mov(constants_, field(offsetof(Call, constants)));
+
+    Xbyak::Label next_pack, next_tangent;
+    L(next_pack);
+    mov(values_, field(offsetof(Call, values)));
+    mov(results_, field(offsetof(Call, results)));
+    mov(scale_, field(offsetof(Call, scale)));
     for (std::size_t i = 0; i < program.head.size(); ++i) assemble(all[i], registers[i]);
     if (!program.tail.empty()) {
-      Xbyak::Label next_tangent;
+      const Xbyak::Address tangents_left = qword[rsp];
+      mov(rax, field(offsetof(Call, tangents)));
+      mov(tangents_left, rax);
       L(next_tangent);
-      add(values_, bytes_per_tangent_);
-      add(results_, bytes_per_tangent_);
+      add(values_, field(offsetof(Call, tangent_stride)));
+      add(results_, field(offsetof(Call, tangent_stride)));
       for (std::size_t i = program.head.size(); i < all.size(); ++i) assemble(all[i], registers[i]);
-      dec(tangents_);
+      dec(tangents_left);
       jnz(next_tangent, T_NEAR);
     }
-    for (std::size_t i = pushed_.size(); i-- > 0;) pop(pushed_[i]);
+    add(constants_, field(offsetof(Call, constants_stride)));
+    advance(offsetof(Call, values), offsetof(Call, values_stride));
+    advance(offsetof(Call, results), offsetof(Call, results_stride));
+    advance(offsetof(Call, scale), offsetof(Call, scale_stride));
+    advance(offsetof(Call, time), offsetof(Call, time_stride));
+    dec(field(offsetof(Call, packs)));
+    jnz(next_pack, T_NEAR);
+
+    pop(rax);
+    for (std::size_t i = kept.size(); i-- > 0;) pop(kept[i]);
     ret();
   }
 
@@ -109,31 +132,24 @@ class Assembler : public Xbyak::CodeGenerator {
 
   static std::size_t room_for(const Program& program) {
     constexpr std::size_t most_bytes_per_instruction = 64;
-    return (program.head.size() + program.tail.size() + 4) * most_bytes_per_instruction;
+    return (program.head.size() + program.tail.size() + 8) * most_bytes_per_instruction;
   }
 
   static Source in_memory(const Xbyak::Reg64& base, std::size_t index) {
     return {std::nullopt, base + index * sizeof(Pack)};
   }
 
-  /// Moves the arguments to registers that function calls leave alone.
-  void protect_arguments() {
-    const std::array arguments{&values_,    &constants_, &results_,
-                               &workspace_, &tangents_,  &bytes_per_tangent_};
-    for (const Xbyak::Reg64& kept : {rbx, rbp, r12, r13, r14, r15}) {
-      Xbyak::Reg64& argument = *arguments[pushed_.size()];
-      push(pushed_.emplace_back(kept));
-      mov(kept, argument);
-      argument = kept;
-    }
-    // Calls need a stack that is aligned to 16 bytes.
-    push(pushed_.emplace_back(rax));
+  Xbyak::Address field(std::size_t offset) const { return qword[call_ + offset]; }
+
+  void advance(std::size_t pointer, std::size_t stride) {
+    mov(rax, field(stride));
+    add(field(pointer), rax);
   }
 
   Source source_of(const Operand& operand) const {
     if (operand.place == Place::accumulator) return {accumulator_};
     if (operand.place == Place::constant) return in_memory(constants_, operand.index);
-    return {slot_registers_[operand.index], in_memory(workspace_, first_slot_index + operand.index).address};
+    return {slot_registers_[operand.index], in_memory(workspace_, operand.index).address};
   }
 
   /// Emits an instruction whose last operand may be in memory.
@@ -237,13 +253,14 @@ class Assembler : public Xbyak::CodeGenerator {
     const auto operand = [&](std::size_t index) { return source_of(instruction.operands[index]); };
     switch (instruction.code) {
       case Code::emit:
-        arithmetic(Code::multiply, Vector(scratch_register), operand(0), in_memory(workspace_, scale_index));
+        arithmetic(Code::multiply, Vector(scratch_register), operand(0), in_memory(scale_, 0));
         return vmovapd(ptr[in_memory(results_, instruction.position).address], Vector(scratch_register));
       case Code::load:
         move(target, in_memory(values_, instruction.position));
         break;
       case Code::load_time:
-        move(target, in_memory(workspace_, time_index));
+        mov(rax, field(offsetof(Call, time)));
+        move(target, in_memory(rax, 0));
         break;
       case Code::load_number:
         load_number(target, instruction.number);
@@ -269,37 +286,52 @@ class Assembler : public Xbyak::CodeGenerator {
     if (!slot_register) vmovapd(ptr[source_of({Place::slot, instruction.target}).address], Vector(target));
   }
 
-  // The kernel's arguments, as the System V convention passes them.
-  Xbyak::Reg64 values_ = rdi;
-  Xbyak::Reg64 constants_ = rsi;
-  Xbyak::Reg64 results_ = rdx;
-  Xbyak::Reg64 workspace_ = rcx;
-  Xbyak::Reg64 tangents_ = r8;
-  Xbyak::Reg64 bytes_per_tangent_ = r9;
-  std::vector<Xbyak::Reg64> pushed_;
+  // Function calls leave these alone.
+  Xbyak::Reg64 call_ = rbx;
+  Xbyak::Reg64 values_ = rbp;
+  Xbyak::Reg64 constants_ = r12;
+  Xbyak::Reg64 results_ = r13;
+  Xbyak::Reg64 workspace_ = r14;
+  Xbyak::Reg64 scale_ = r15;
   std::vector<std::optional<int>> slot_registers_;
   /// The register with the latest result.
   int accumulator_ = accumulator_register;
 };
 
+[[gnu::noinline]] Pack* large_workspace(std::size_t size) {
+  thread_local std::vector<Pack> workspace;
+  if (workspace.size() < size) workspace.resize(size);
+  return workspace.data();
+}
+
 class NativeCode final : public Machine {
  public:
   explicit NativeCode(const Program& program)
-      : code_(program), workspace_size_(first_slot_index + program.slots) {}
+      : code_(program), workspace_size_(program.slots) {}
 
   /// The memory is never writable and executable at once.
   bool make_executable() { return code_.setProtectModeRE(false); }
 
   void run(const LaneInput& input, const Shape& shape, Pack* results) const override {
-    thread_local std::vector<Pack> workspace;
-    if (workspace.size() < workspace_size_) workspace.resize(workspace_size_);
-    const auto kernel = code_.getCode<Kernel>();
-    for (std::size_t pack = 0; pack < input.packs; ++pack) {
-      kernel(input.values + pack * shape.inputs, input.constants + pack * input.constants_stride,
-             results + pack * shape.results, workspace.data(), input.tangents, shape.variables * sizeof(Pack),
-             input.scale != nullptr ? input.scale[pack] : broadcast(1),
-             input.time != nullptr ? input.time[pack] : Pack{});
-    }
+    static constexpr Pack no_time{}, one = no_time + 1;
+    constexpr std::size_t most_on_stack = 256;
+    if (input.packs == 0) return;
+    std::array<Pack, most_on_stack> on_stack;
+    Call call{.values = input.values,
+              .constants = input.constants,
+              .results = results,
+              .workspace = workspace_size_ <= most_on_stack ? on_stack.data() : large_workspace(workspace_size_),
+              .scale = input.scale != nullptr ? input.scale : &one,
+              .time = input.time != nullptr ? input.time : &no_time,
+              .packs = input.packs,
+              .tangents = input.tangents,
+              .values_stride = shape.inputs * sizeof(Pack),
+              .constants_stride = input.constants_stride * sizeof(Pack),
+              .results_stride = shape.results * sizeof(Pack),
+              .scale_stride = input.scale != nullptr ? sizeof(Pack) : 0,
+              .time_stride = input.time != nullptr ? sizeof(Pack) : 0,
+              .tangent_stride = shape.variables * sizeof(Pack)};
+    code_.getCode<void (*)(Call*)>()(&call);
   }
 
   std::size_t fewest_packs() const override { return 2; }
