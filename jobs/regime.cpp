@@ -111,7 +111,7 @@ class RegimeJob final : public Job {
     using enum SettingType;
     const SystemInfo& system = subject.system->info();
     const auto dimension = static_cast<double>(system.variables.size());
-    std::vector<SettingSpec> specs = integration_settings(system, system.horizons.regime, 1e-10);
+    std::vector<SettingSpec> specs = integration_settings(system, system.horizons.regime, 1e-9);
     specs.insert(
         specs.end(),
         {{"exponents",

@@ -45,8 +45,8 @@ void EventWatch::look_at(std::size_t pack, DenseOutput& dense, double fraction) 
 }
 
 Pack EventWatch::noise(std::size_t pack) const {
-  // The dense output may be off by several times the error that the step's end is allowed.
-  constexpr double allowed_errors = 30;
+  // The dense output may be off by some thirty times the error that the step's end is allowed.
+  constexpr double allowed_errors = 100;
   return allowed_errors * lanes_.allowed[pack][variable_];
 }
 

@@ -73,8 +73,9 @@ FieldCode::FieldCode(Graph simplified, NodeIds slope_nodes, const NodeIds& watch
   if (const std::optional<SparseMatrix> matrix = jacobian_of(graph, slopes, affordable))
     add_methods(times_tangent(graph, *matrix, dimension));
   for (std::size_t tangents = 0; tangents <= dimension + 1; ++tangents) {
-    cheapest_methods.push_back(&*std::ranges::min_element(methods[std::min<std::size_t>(tangents, 2)], {},
-                                                          [&](const Kernel& kernel) { return kernel.cost(tangents); }));
+    cheapest_methods.push_back(
+        &*std::ranges::min_element(methods[std::min<std::size_t>(tangents, 2)], {},
+                                   [&](const Kernel& kernel) { return kernel.cost(tangents); }));
   }
 }
 

@@ -37,7 +37,9 @@ struct FieldCode {
   /// `inputs` and `results` are the numbers of values for each pack.
   void run(const Kernel& kernel, const LaneInput& input, std::size_t inputs, std::size_t results,
            Pack* output) const;
-  const Kernel& cheapest(std::size_t tangents) const { return *cheapest_methods[std::min(tangents, slopes.size() + 1)]; }
+  const Kernel& cheapest(std::size_t tangents) const {
+    return *cheapest_methods[std::min(tangents, slopes.size() + 1)];
+  }
 
   struct Jacobian {
     Graph graph;

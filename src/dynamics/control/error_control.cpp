@@ -10,7 +10,7 @@ namespace {
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 /// A variable's size includes this many of the step's changes, so one that swings through zero is measured by
 /// about its amplitude.
-constexpr double changes_in_size = 3;
+constexpr double changes_in_size = 6;
 /// An error that equals a shift of the time by this share of it is far below the time's own rounding.
 /// Allowing it lets a variable reach zero in a finite time, as the level of a draining tank does.
 constexpr double clock_noise = 1e-19;
@@ -56,28 +56,41 @@ Pack ErrorControl::ratio(std::size_t pack, Mask active, const Pack* error, const
   }
 
   State& state = state_[pack];
-  const Mask checked = active & ((state.noisy > 0) | (state.failures >= 2) | (*lanes_.sliding[pack] > 0) |
-                                 (state.unchecked >= attempts_between_checks));
-  if (any(checked)) add_rounding(pack, checked, stepper);
-  if (const Mask stalled = active & (state.stalls >= 2); any(stalled))
-    excuse_departures(pack, stalled, error);
+  state.unchecked += active ? broadcast(1) : Pack{};
+  const Mask troubled = active & (state.noisy + state.failures + *lanes_.sliding[pack] > 0);
+  if (any(troubled | (state.unchecked >= attempts_between_checks)))
+    allow_for_trouble(pack, active, error, stepper);
 
   Pack ratio{}, poison{};
   for (std::size_t i = 0; i < dimension; ++i) {
     const Pack share = math::abs(error[i]) / allowed[i];
     ratio = math::max(ratio, share);
-    poison += 0 * (share + last_slopes[i] + end[i]);
+    poison += share + 0 * (last_slopes[i] + end[i]);
   }
-  ratio = poison == 0 ? ratio : broadcast(HUGE_VAL);
+  ratio = poison < HUGE_VAL ? ratio : broadcast(HUGE_VAL);
+  if (any(troubled | (ratio > 1))) count_failures(state, active, ratio);
+  return ratio;
+}
 
+void ErrorControl::allow_for_trouble(std::size_t pack, Mask active, const Pack* error,
+                                     const Stepper& stepper) {
+  State& state = state_[pack];
+  const Mask checked = active & ((state.noisy > 0) | (state.failures >= 2) | (*lanes_.sliding[pack] > 0) |
+                                 (state.unchecked >= attempts_between_checks));
+  state.unchecked = checked ? Pack{} : state.unchecked;
+  if (any(checked)) add_rounding(pack, checked, stepper);
+  if (const Mask stalled = active & (state.stalls >= 2); any(stalled))
+    excuse_departures(pack, stalled, error);
+}
+
+void ErrorControl::count_failures(State& state, Mask active, Pack ratio) {
   constexpr double no_better = 0.02;
   const Mask failed = ratio > 1;
-  const Mask stalls = failed & (math::abs(ratio - state.last_ratio) < no_better * ratio);
-  state.unchecked = checked ? Pack{} : active ? state.unchecked + 1 : state.unchecked;
+  const Mask stalls =
+      failed & (state.failures > 0) & (math::abs(ratio - state.last_ratio) < no_better * ratio);
   state.failures = active ? (failed ? state.failures + 1 : Pack{}) : state.failures;
   state.stalls = active ? (stalls ? state.stalls + 1 : Pack{}) : state.stalls;
   state.last_ratio = active ? ratio : state.last_ratio;
-  return ratio;
 }
 
 /// A variable whose slope is a small difference of large terms, such as a velocity near rest, has no more

@@ -29,6 +29,8 @@ class ErrorControl {
     Pack failures, stalls, last_ratio;
   };
 
+  void allow_for_trouble(std::size_t pack, Mask active, const Pack* error, const Stepper& stepper);
+  static void count_failures(State& state, Mask active, Pack ratio);
   void add_rounding(std::size_t pack, Mask checked, const Stepper& stepper);
   void excuse_departures(std::size_t pack, Mask stalled, const Pack* error);
 

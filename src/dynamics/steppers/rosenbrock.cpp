@@ -53,7 +53,7 @@ class Rosenbrock final : public Stepper {
       values[i] += last[i];
       estimate[i] = last[i];
     }
-    check_interior(error);
+    weigh_errors(error);
     // Otherwise the step has passed over a mode that grows, such as the last moments of a blow-up.
     for (std::size_t pack = 0; pack < lanes_.packs; ++pack)
       *error[pack] = lu_.is_positive(factors_[pack]) ? *error[pack] : broadcast(HUGE_VAL);
@@ -236,11 +236,9 @@ class Rosenbrock final : public Stepper {
   /// A fast variable that only follows the others is exact at the end of any step, however long, and the
   /// estimate says nothing of the way there. The dense output's defect does, once the matrix has turned it
   /// into an error.
-  void check_interior(LaneTable& error) {
+  const Pack* interior_error() {
     // Off the middle, where an error that is odd would vanish.
     constexpr double s = 0.4;
-    // This error does not add up from step to step, so it may be larger.
-    constexpr double weight = 0.1;
     const std::size_t packs = lanes_.packs, size = packs * dimension_;
     Pack *state = gathered_[0], *defect = state + size;
     for (std::size_t pack = 0; pack < packs; ++pack) {
@@ -262,10 +260,20 @@ class Rosenbrock final : public Stepper {
       }
     }
     lu_.solve(packs, factors_, defect, dimension_);
-    for (std::size_t pack = 0; pack < packs; ++pack) {
-      for (std::size_t i = 0; i < dimension_; ++i)
-        error[pack][i] =
-            math::max(math::abs(error[pack][i]), weight * math::abs(defect[pack * dimension_ + i]));
+    return defect;
+  }
+
+  /// What is left of an error after the next step's damping adds up along the orbit. The rest, and the error
+  /// within the step, are soon forgotten and may be larger.
+  void weigh_errors(LaneTable& error) {
+    constexpr double weight_of_passing = 0.03;
+    const Pack* interior = interior_error();
+    lu_.solve(lanes_.packs, factors_, error[0], lanes_.width);
+    for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
+      for (std::size_t i = 0; i < dimension_; ++i) {
+        const Pack passing = math::abs(k_.back()[pack][i]) + math::abs(interior[pack * dimension_ + i]);
+        error[pack][i] = math::abs(error[pack][i]) + weight_of_passing * passing;
+      }
     }
   }
 

@@ -24,7 +24,8 @@ constexpr int accumulator_register = 0;
 constexpr int scratch_register = 1;
 constexpr int first_slot_register = 2;
 
-/// What the code gets. It loops over the packs itself, moving the pointers on by the strides, which are in bytes.
+/// What the code gets. It loops over the packs itself, moving the pointers on by the strides, which are in
+/// bytes.
 struct Call {
   const Pack *values, *constants;
   Pack *results, *workspace;
@@ -47,35 +48,72 @@ bool calls_function(const Instruction& instruction) {
          std::find(inline_ops.begin(), inline_ops.end(), instruction.function) == inline_ops.end();
 }
 
-/// The register for each instruction's slot, if it gets one. This is linear scan: when registers run out, the
-/// value that is needed longest lives in memory.
-std::vector<std::optional<int>> allocate_registers(const std::vector<Instruction>& instructions) {
-  std::vector<std::optional<int>> registers(instructions.size());
-  std::array<std::optional<std::size_t>, register_count> owners;
-  const auto busy_until = [&](const std::optional<std::size_t>& owner) {
-    return owner ? instructions[*owner].last_read : 0;
-  };
-  for (std::size_t i = 0; i < instructions.size(); ++i) {
-    if (calls_function(instructions[i])) {
-      // A function may overwrite every vector register.
-      for (std::optional<std::size_t>& owner : owners) {
-        if (busy_until(owner) > i) registers[*owner].reset();
-        owner.reset();
-      }
+bool is_fused(Code code) { return code >= Code::multiply_add && code <= Code::subtract_product; }
+
+/// The register for each instruction's result, if it gets one. This is linear scan: when registers run out,
+/// the value that is needed longest lives in memory.
+class RegisterAllocation {
+ public:
+  RegisterAllocation(const std::vector<Instruction>& instructions, std::size_t slots)
+      : instructions_(instructions), registers_(instructions.size()), writers_(slots) {
+    for (std::size_t i = 0; i < instructions.size(); ++i) {
+      const Instruction& instruction = instructions[i];
+      if (calls_function(instruction)) give_up_all(i);
+      if (instruction.code == Code::emit) continue;
+      if (!reuse_operand(i) && instruction.stores) take_register(i);
+      latest_ = i;
+      if (instruction.stores) writers_[instruction.target] = i;
     }
-    if (!instructions[i].stores) continue;
-    const auto [freest, busiest] =
-        std::minmax_element(owners.begin() + first_slot_register, owners.end(),
-                            [&](const auto& a, const auto& b) { return busy_until(a) < busy_until(b); });
-    const bool is_full = busy_until(*freest) > i;
-    if (is_full && busy_until(*busiest) <= instructions[i].last_read) continue;
-    const auto chosen = is_full ? busiest : freest;
-    if (is_full) registers[**chosen].reset();
-    *chosen = i;
-    registers[i] = static_cast<int>(chosen - owners.begin());
   }
-  return registers;
-}
+
+  std::optional<int> operator[](std::size_t instruction) const { return registers_[instruction]; }
+
+ private:
+  using Owner = std::optional<std::size_t>;
+
+  std::size_t busy_until(const Owner& owner) const { return owner ? instructions_[*owner].last_read : 0; }
+
+  /// A function may overwrite every vector register.
+  void give_up_all(std::size_t now) {
+    for (Owner& owner : owners_) {
+      if (busy_until(owner) > now) registers_[*owner].reset();
+      owner.reset();
+    }
+  }
+
+  /// A fused instruction overwrites an operand, which needs no copy if nothing reads that again.
+  bool reuse_operand(std::size_t now) {
+    if (!is_fused(instructions_[now].code)) return false;
+    for (const Operand& operand : instructions_[now].operands) {
+      if (operand.place == Place::constant) continue;
+      const std::size_t writer = operand.place == Place::slot ? writers_[operand.index] : latest_;
+      if (!registers_[writer] || busy_until(writer) > now) continue;
+      registers_[now] = registers_[writer];
+      owners_[static_cast<std::size_t>(*registers_[now])] = now;
+      return true;
+    }
+    return false;
+  }
+
+  void take_register(std::size_t now) {
+    const auto [freest, busiest] =
+        std::minmax_element(owners_.begin() + first_slot_register, owners_.end(),
+                            [&](const Owner& a, const Owner& b) { return busy_until(a) < busy_until(b); });
+    const bool is_full = busy_until(*freest) > now;
+    if (is_full && busy_until(*busiest) <= instructions_[now].last_read) return;
+    const auto chosen = is_full ? busiest : freest;
+    if (is_full) registers_[**chosen].reset();
+    *chosen = now;
+    registers_[now] = static_cast<int>(chosen - owners_.begin());
+  }
+
+  const std::vector<Instruction>& instructions_;
+  std::vector<std::optional<int>> registers_;
+  std::array<Owner, register_count> owners_;
+  /// The instructions that made each slot's value, and the accumulator's.
+  std::vector<std::size_t> writers_;
+  std::size_t latest_ = 0;
+};
 
 class Assembler : public Xbyak::CodeGenerator {
  public:
@@ -83,7 +121,7 @@ class Assembler : public Xbyak::CodeGenerator {
       : CodeGenerator(room_for(program), Xbyak::DontSetProtectRWE), slot_registers_(program.slots) {
     std::vector<Instruction> all = program.head;
     all.insert(all.end(), program.tail.begin(), program.tail.end());
-    const std::vector<std::optional<int>> registers = allocate_registers(all);
+    const RegisterAllocation registers(all, program.slots);
 
     const std::array kept{rbx, rbp, r12, r13, r14, r15};
     for (const Xbyak::Reg64& saved : kept) push(saved);
@@ -306,8 +344,7 @@ class Assembler : public Xbyak::CodeGenerator {
 
 class NativeCode final : public Machine {
  public:
-  explicit NativeCode(const Program& program)
-      : code_(program), workspace_size_(program.slots) {}
+  explicit NativeCode(const Program& program) : code_(program), workspace_size_(program.slots) {}
 
   /// The memory is never writable and executable at once.
   bool make_executable() { return code_.setProtectModeRE(false); }
@@ -317,20 +354,21 @@ class NativeCode final : public Machine {
     constexpr std::size_t most_on_stack = 256;
     if (input.packs == 0) return;
     std::array<Pack, most_on_stack> on_stack;
-    Call call{.values = input.values,
-              .constants = input.constants,
-              .results = results,
-              .workspace = workspace_size_ <= most_on_stack ? on_stack.data() : large_workspace(workspace_size_),
-              .scale = input.scale != nullptr ? input.scale : &one,
-              .time = input.time != nullptr ? input.time : &no_time,
-              .packs = input.packs,
-              .tangents = input.tangents,
-              .values_stride = shape.inputs * sizeof(Pack),
-              .constants_stride = input.constants_stride * sizeof(Pack),
-              .results_stride = shape.results * sizeof(Pack),
-              .scale_stride = input.scale != nullptr ? sizeof(Pack) : 0,
-              .time_stride = input.time != nullptr ? sizeof(Pack) : 0,
-              .tangent_stride = shape.variables * sizeof(Pack)};
+    Call call{
+        .values = input.values,
+        .constants = input.constants,
+        .results = results,
+        .workspace = workspace_size_ <= most_on_stack ? on_stack.data() : large_workspace(workspace_size_),
+        .scale = input.scale != nullptr ? input.scale : &one,
+        .time = input.time != nullptr ? input.time : &no_time,
+        .packs = input.packs,
+        .tangents = input.tangents,
+        .values_stride = shape.inputs * sizeof(Pack),
+        .constants_stride = input.constants_stride * sizeof(Pack),
+        .results_stride = shape.results * sizeof(Pack),
+        .scale_stride = input.scale != nullptr ? sizeof(Pack) : 0,
+        .time_stride = input.time != nullptr ? sizeof(Pack) : 0,
+        .tangent_stride = shape.variables * sizeof(Pack)};
     code_.getCode<void (*)(Call*)>()(&call);
   }
 

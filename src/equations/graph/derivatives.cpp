@@ -114,6 +114,18 @@ class Differentiation {
     for (const NodeId term : terms_[operand]) terms_[id].push_back(negated ? graph_.negate(term) : term);
   }
 
+  bool is_lone_reciprocal(NodeId id) const {
+    return graph_[id].op == Op::reciprocal && uses_[id] == 1 && !terms_[id].empty() &&
+           !may_be_infinite_[graph_[id].a];
+  }
+
+  /// (a / b)' = (a' - (a / b) b') / b takes half the products of the general rules.
+  void differentiate_quotient(NodeId id, NodeId numerator, NodeId reciprocal) {
+    add_terms(id, numerator, false);
+    terms_[id].push_back(graph_.negate(graph_.multiply(id, of(graph_[reciprocal].a).value())));
+    terms_[id] = {graph_.multiply(reciprocal, of(id).value())};
+  }
+
   void differentiate(NodeId id) {
     const GraphNode node = graph_[id];
     if (node.op == Op::negate) return add_terms(id, node.a, true);
@@ -121,6 +133,10 @@ class Differentiation {
       add_terms(id, node.a, false);
       return add_terms(id, node.b, node.op == Op::subtract);
     }
+    if (node.op == Op::multiply && is_lone_reciprocal(node.b))
+      return differentiate_quotient(id, node.a, node.b);
+    if (node.op == Op::multiply && is_lone_reciprocal(node.a))
+      return differentiate_quotient(id, node.b, node.a);
     const std::optional<NodeId> da = of(node.a);
     NodeIds& terms = terms_[id];
     if (node.op == Op::keep_if) {
