@@ -160,7 +160,7 @@ class LaneIntegrator {
     return any(deep);
   }
 
-  void step() {
+  [[gnu::flatten]] void step() {
     const std::size_t packs = lanes_.packs;
     for (std::size_t pack = 0; pack < packs; ++pack) active_[pack] = progress_[pack].running > 0;
     Stepper& stepper = methods_.next_turn(std::span(active_).first(packs));
@@ -176,9 +176,9 @@ class LaneIntegrator {
       update_slopes();
       measure(stepper);
       for (std::size_t pack = 0; pack < packs; ++pack) {
-        const Trial& trial = trials_[pack];
-        lookout_.stop_at_switch(pack, active_[pack] & (trial.ratio <= 1) & (trial.excess <= 1),
-                                progress_[pack].lag);
+        Trial& trial = trials_[pack];
+        const Mask sound = active_[pack] & (trial.ratio <= 1) & (trial.excess <= 1);
+        trial.excess = math::max(lookout_.stop_at_switch(pack, sound, progress_[pack].lag), trial.excess);
       }
     }
     for (std::size_t pack = 0; lanes_.tangents > 0 && pack < packs; ++pack)

@@ -211,7 +211,7 @@ TEST(Methods, AutoNeedsFewerStepsThanEitherAlone) {
     const Numbers start{2, 0};
     const Point point{{}, start};
     Outcome outcome{};
-    trace_orbits(*system, {&point, 1}, {.integration = {.t_end = 3000, .max_steps = 6000, .method = method}},
+    trace_orbits(*system, {&point, 1}, {.integration = {.t_end = 3000, .max_steps = 14000, .method = method}},
                  [&](std::size_t, const Trace& trace) { outcome = trace.outcome; });
     return outcome;
   };

@@ -41,8 +41,6 @@ struct SystemInfo {
   std::optional<double> escape_radius;
   /// A generous guess at how often a variable peaks or crosses a plane. It sizes arrays and orders tasks.
   double events_per_time = 10;
-  /// False where that guess was made without knowing the equations.
-  bool time_scale_known = true;
 };
 
 namespace equations {

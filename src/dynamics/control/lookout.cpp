@@ -227,17 +227,35 @@ void Lookout::close_in(std::size_t pack, Mask open, Pack lag) {
   }
 }
 
-void Lookout::stop_at_switch(std::size_t pack, Mask candidates, Pack lag) {
+/// A step's error is allowed in proportion to its change. Where most of that lies past the switch, on a
+/// branch that no longer holds, the part before it has too few digits.
+Mask Lookout::is_mostly_beyond(std::size_t pack) {
+  constexpr double most_surplus = 100, negligible_fraction = 1e-12;
+  const Pack fraction = beyond_.fraction;
+  Pack* at_switch = motion_[pack];
+  dense_.values_at(pack, fraction, at_switch, lanes_.dimension);
+  Mask surplus{};
+  for (std::size_t i = 0; i < lanes_.dimension; ++i) {
+    const Pack start = lanes_.previous_values[pack][i];
+    surplus |= math::abs(lanes_.values[pack][i] - start) >
+               most_surplus * (math::abs(start) + math::abs(at_switch[i]));
+  }
+  return surplus & (fraction < 0.5) & (fraction > negligible_fraction);
+}
+
+Pack Lookout::stop_at_switch(std::size_t pack, Mask candidates, Pack lag) {
   const Passage whole = passage(pack, watched_[pack], ahead_[pack], *lanes_.taken[pack]);
   candidates &= whole.crossed | whole.unclear;
   const Mask found = any(candidates) ? bracket_first_switch(pack, candidates, lag) : Mask{};
   *lanes_.switched[pack] = found ? broadcast(1) : Pack{};
-  if (!any(found)) return;
+  if (!any(found)) return Pack{};
   close_in(pack, found, lag);
+  const Pack excess = found & is_mostly_beyond(pack) ? 0.75 / beyond_.fraction : Pack{};
   const Mask early = found & (beyond_.fraction < 1);
   dense_.cut(pack, early, beyond_.fraction);
   *lanes_.time[pack] = early ? beyond_.time : *lanes_.time[pack];
   copy_where(early, beyond_.watched.data(), ahead_[pack], 2 * count_);
+  return excess;
 }
 
 }  // namespace dynasweep::dynamics

@@ -31,7 +31,8 @@ class Lookout {
   Pack excess(std::size_t pack) const;
   /// Ends the attempt just past the first switch, in those of these lanes that meet one. `lag` is what each
   /// clock is behind the sum of the steps.
-  void stop_at_switch(std::size_t pack, Mask candidates, Pack lag);
+  /// Returns an excess for the lanes that should come to the switch in a shorter step.
+  Pack stop_at_switch(std::size_t pack, Mask candidates, Pack lag);
   void accept(std::size_t pack, Mask accepted);
 
  private:
@@ -50,6 +51,7 @@ class Lookout {
   Mask is_outside(std::size_t pack, const Pack* watched) const;
   void look_at(std::size_t pack, Pack fraction, Pack lag);
   Mask bracket_first_switch(std::size_t pack, Mask open, Pack lag);
+  Mask is_mostly_beyond(std::size_t pack);
   void close_in(std::size_t pack, Mask open, Pack lag);
 
   Lanes& lanes_;

@@ -65,7 +65,7 @@ Stepper& MethodChoice::next_turn(std::span<Mask> lanes) {
 
 void MethodChoice::review(std::size_t pack, const Attempt& attempt, Pack& proposal) {
   // Reviews are frequent at the start, where most stiff orbits show it. Each failed trial postpones the next.
-  constexpr double shortest_gap = 4, longest_gap = 32, longest_delay = 16384;
+  constexpr double shortest_gap = 4, longest_gap = 64, longest_delay = 16384;
   State& state = state_[pack];
   const Mask on_trial = attempt.active & (state.fallback > 0);
   const Mask due = attempt.accepted & (attempt.count >= state.next_review) & ~on_trial;

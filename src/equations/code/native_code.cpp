@@ -27,10 +27,10 @@ constexpr int first_slot_register = 2;
 /// What the code gets. It loops over the packs itself, moving the pointers on by the strides, which are in
 /// bytes.
 struct Call {
-  const Pack *values, *constants;
+  const Pack *values, *values_end, *constants;
   Pack *results, *workspace;
   const Pack *scale, *time;
-  std::size_t packs, tangents;
+  std::size_t tangents;
   std::size_t values_stride, constants_stride, results_stride, scale_stride, time_stride, tangent_stride;
 };
 
@@ -130,12 +130,12 @@ class Assembler : public Xbyak::CodeGenerator {
     mov(call_, rdi);
     mov(workspace_, field(offsetof(Call, workspace)));
     mov(constants_, field(offsetof(Call, constants)));
-
-    Xbyak::Label next_pack, next_tangent;
-    L(next_pack);
     mov(values_, field(offsetof(Call, values)));
     mov(results_, field(offsetof(Call, results)));
     mov(scale_, field(offsetof(Call, scale)));
+
+    Xbyak::Label next_pack, next_tangent;
+    L(next_pack);
     for (std::size_t i = 0; i < program.head.size(); ++i) assemble(all[i], registers[i]);
     if (!program.tail.empty()) {
       const Xbyak::Address tangents_left = qword[rsp];
@@ -149,11 +149,14 @@ class Assembler : public Xbyak::CodeGenerator {
       jnz(next_tangent, T_NEAR);
     }
     add(constants_, field(offsetof(Call, constants_stride)));
-    advance(offsetof(Call, values), offsetof(Call, values_stride));
-    advance(offsetof(Call, results), offsetof(Call, results_stride));
-    advance(offsetof(Call, scale), offsetof(Call, scale_stride));
-    advance(offsetof(Call, time), offsetof(Call, time_stride));
-    dec(field(offsetof(Call, packs)));
+    add(results_, field(offsetof(Call, results_stride)));
+    add(scale_, field(offsetof(Call, scale_stride)));
+    if (std::ranges::count(all, Code::load_time, &Instruction::code) > 0) {
+      mov(rax, field(offsetof(Call, time_stride)));
+      add(field(offsetof(Call, time)), rax);
+    }
+    add(values_, field(offsetof(Call, values_stride)));
+    cmp(values_, field(offsetof(Call, values_end)));
     jnz(next_pack, T_NEAR);
 
     pop(rax);
@@ -178,11 +181,6 @@ class Assembler : public Xbyak::CodeGenerator {
   }
 
   Xbyak::Address field(std::size_t offset) const { return qword[call_ + offset]; }
-
-  void advance(std::size_t pointer, std::size_t stride) {
-    mov(rax, field(stride));
-    add(field(pointer), rax);
-  }
 
   Source source_of(const Operand& operand) const {
     if (operand.place == Place::accumulator) return {accumulator_};
@@ -344,7 +342,8 @@ class Assembler : public Xbyak::CodeGenerator {
 
 class NativeCode final : public Machine {
  public:
-  explicit NativeCode(const Program& program) : code_(program), workspace_size_(program.slots) {}
+  explicit NativeCode(const Program& program)
+      : code_(program), workspace_size_(program.slots), has_tail_(!program.tail.empty()) {}
 
   /// The memory is never writable and executable at once.
   bool make_executable() { return code_.setProtectModeRE(false); }
@@ -354,18 +353,19 @@ class NativeCode final : public Machine {
     constexpr std::size_t most_on_stack = 256;
     if (input.packs == 0) return;
     std::array<Pack, most_on_stack> on_stack;
+    const std::size_t passed = has_tail_ ? input.tangents * shape.variables : 0;
     Call call{
         .values = input.values,
+        .values_end = input.values + input.packs * shape.inputs,
         .constants = input.constants,
         .results = results,
         .workspace = workspace_size_ <= most_on_stack ? on_stack.data() : large_workspace(workspace_size_),
         .scale = input.scale != nullptr ? input.scale : &one,
         .time = input.time != nullptr ? input.time : &no_time,
-        .packs = input.packs,
         .tangents = input.tangents,
-        .values_stride = shape.inputs * sizeof(Pack),
+        .values_stride = (shape.inputs - passed) * sizeof(Pack),
         .constants_stride = input.constants_stride * sizeof(Pack),
-        .results_stride = shape.results * sizeof(Pack),
+        .results_stride = (shape.results - passed) * sizeof(Pack),
         .scale_stride = input.scale != nullptr ? sizeof(Pack) : 0,
         .time_stride = input.time != nullptr ? sizeof(Pack) : 0,
         .tangent_stride = shape.variables * sizeof(Pack)};
@@ -377,6 +377,8 @@ class NativeCode final : public Machine {
  private:
   Assembler code_;
   std::size_t workspace_size_;
+  /// The loop over the tangents moves the pointers part of the way to the next pack.
+  bool has_tail_;
 };
 
 }  // namespace

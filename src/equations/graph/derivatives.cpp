@@ -144,7 +144,10 @@ class Differentiation {
       return;
     }
     const std::optional<NodeId> db = of(node.b);
-    if (operand_count(node.op) == 1) {
+    if (node.op == Op::reciprocal) {
+      // In this order nothing underflows before the result does.
+      terms = {graph_.negate(graph_.multiply(id, graph_.multiply(id, *da)))};
+    } else if (operand_count(node.op) == 1) {
       if (const std::optional<NodeId> slope = slope_of(graph_, id)) terms = {graph_.multiply(*slope, *da)};
     } else if (node.op == Op::multiply && node.a == node.b) {
       terms = {graph_.multiply(graph_.number(2), graph_.multiply(node.a, *da))};

@@ -42,9 +42,7 @@ class Holder {
       case Op::atan2:
         return held_angle(a, b);
       default:
-        // Past its surface a held branch can leave the domain, as in sqrt(abs(x)), which the written form
-        // does not.
-        if (a != node.a && has_limited_domain(node, graph_)) a = graph_.choose(a, a, node.a);
+        if (a != node.a && has_limited_domain(node, graph_)) a = within_domain(a, node.a);
         return graph_.verbatim(node.op, a, b);
     }
   }
@@ -77,6 +75,11 @@ class Holder {
     const NodeId doubled = graph_.add(branch(*index), branch(*index));
     const NodeId sign = graph_.subtract(doubled, graph_.number(1));
     return factor.value_or(1) > 0 ? sign : graph_.negate(sign);
+  }
+
+  /// Past its surface a held branch can turn negative where the written form does not, as in sqrt(abs(x)).
+  NodeId within_domain(NodeId held_argument, NodeId written) {
+    return graph_.choose(graph_.negate(written), held_argument, graph_.verbatim(Op::abs, held_argument));
   }
 
   /// 1 on the surface and above it, and 0 below.

@@ -196,7 +196,6 @@ Model read_model(SystemText text) {
     model.slopes.push_back(scope.build(text.equations[i], equations[i]));
     lines += fmt::format("{}' = {}\n", text.equations[i].name, spell(equations[i]));
   }
-  model.info.time_scale_known = false;
   return model;
 }
 
