@@ -111,7 +111,7 @@ Settings shortened(Settings settings, double horizon) {
 RevisionNote new_integrator_note() {
   return {.revision = 2,
           .reason = "the integrator now locates switches, follows small variables and turns implicit",
-          .new_defaults = {"escape_radius", "max_events"}};
+          .new_defaults = {"escape_radius", "max_events", "tolerance"}};
 }
 
 Words time_and(const Words& variables, std::initializer_list<const char*> suffixes) {
