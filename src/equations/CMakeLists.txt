@@ -2,6 +2,9 @@
 set(light_sources
   code/compiler.cpp
   flow.cpp
+  graph/cancelling_sums.cpp
+  graph/expander.cpp
+  graph/laurent.cpp
   graph/linear_form.cpp
   graph/singularities.cpp
   graph/structure.cpp

@@ -1,56 +1,18 @@
 #include "singularities.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <iterator>
 #include <map>
-#include <numbers>
 #include <optional>
 
-#include "linear_form.hpp"
+#include "cancelling_sums.hpp"
 
 namespace dynasweep::equations {
 namespace {
 
-/// Below this argument a series is used. Above it, exp(u) - 1 loses at most four bits.
-constexpr double series_radius = 1.0 / 16;
-
-/// A function f with f(0) = 0. For `exp` that is exp(u) - 1, and for `log` it is log(1 + u).
-struct Series {
-  Op op;
-  bool is_odd;
-  /// Of f(u) / u, in powers of u, or of u^2 for an odd function; good to 1e-17 within the radius.
-  std::vector<double> coefficients;
-};
-
-const Series* series_of(Op op) {
-  constexpr double erf_slope = 2 * std::numbers::inv_sqrtpi;
-  // clang-format off
-  static const std::vector<Series> all{
-      {Op::exp, false, {1, 1. / 2, 1. / 6, 1. / 24, 1. / 120, 1. / 720, 1. / 5040, 1. / 40320, 1. / 362880}},
-      {Op::log, false, {1, -1. / 2, 1. / 3, -1. / 4, 1. / 5, -1. / 6, 1. / 7, -1. / 8, 1. / 9, -1. / 10, 1. / 11,
-                        -1. / 12, 1. / 13}},
-      {Op::sin, true, {1, -1. / 6, 1. / 120, -1. / 5040, 1. / 362880}},
-      {Op::sinh, true, {1, 1. / 6, 1. / 120, 1. / 5040, 1. / 362880}},
-      {Op::tan, true, {1, 1. / 3, 2. / 15, 17. / 315, 62. / 2835, 1382. / 155925, 21844. / 6081075}},
-      {Op::tanh, true, {1, -1. / 3, 2. / 15, -17. / 315, 62. / 2835, -1382. / 155925, 21844. / 6081075}},
-      {Op::atan, true, {1, -1. / 3, 1. / 5, -1. / 7, 1. / 9, -1. / 11, 1. / 13}},
-      {Op::atanh, true, {1, 1. / 3, 1. / 5, 1. / 7, 1. / 9, 1. / 11, 1. / 13}},
-      {Op::asin, true, {1, 1. / 6, 3. / 40, 5. / 112, 35. / 1152, 63. / 2816, 231. / 13312}},
-      {Op::asinh, true, {1, -1. / 6, 3. / 40, -5. / 112, 35. / 1152, -63. / 2816, 231. / 13312}},
-      {Op::erf, true, {erf_slope, -erf_slope / 3, erf_slope / 10, -erf_slope / 42, erf_slope / 216,
-                       -erf_slope / 1320}}};
-  // clang-format on
-  for (const Series& series : all) {
-    if (series.op == op) return &series;
-  }
-  return nullptr;
-}
-
-/// f(u), which is zero wherever u is.
-struct Vanishing {
-  const Series* series;
-  NodeId argument;
+/// An expression with its series about a place where it vanishes or cancels.
+struct Vanishing : NearZero {
   /// As it was written.
   NodeId value;
 };
@@ -58,53 +20,87 @@ struct Vanishing {
 struct Factor {
   NodeId node;
   bool divides;
+
+  bool operator==(const Factor&) const = default;
 };
 using Factors = std::vector<Factor>;
 
 class Remover {
  public:
-  explicit Remover(Graph& graph) : graph_(graph) {}
+  Remover(Graph& graph, std::span<const NodeId> roots) : graph_(graph), sums_(graph, roots) {}
 
-  NodeId operator()(NodeId id, NodeId a, NodeId b) {
-    const Op op = graph_[id].op;
-    if (operand_count(op) == 0) return id;
-    const NodeId written = graph_.verbatim(op, a, b);
-    if (op == Op::add || op == Op::subtract) return accurate_difference(written);
-    if (op == Op::log) return accurate_logarithm(written);
-    return op == Op::multiply || op == Op::divide ? reduced_fraction(written) : written;
-  }
+  NodeId operator()(NodeId id, NodeId a, NodeId b) { return images_[id] = replacement(id, a, b); }
 
  private:
   NodeId number(double value) { return graph_.number(value); }
   NodeId times(NodeId a, NodeId b) { return graph_.verbatim(Op::multiply, a, b); }
   NodeId over(NodeId a, NodeId b) { return graph_.verbatim(Op::divide, a, b); }
 
-  NodeId polynomial(const Vanishing& f) {
-    const NodeId x = f.series->is_odd ? times(f.argument, f.argument) : f.argument;
-    const std::vector<double>& coefficients = f.series->coefficients;
+  NodeId replacement(NodeId id, NodeId a, NodeId b) {
+    const Op op = graph_[id].op;
+    if (operand_count(op) == 0) return id;
+    const NodeId written = graph_.verbatim(op, a, b);
+    if (op == Op::log) return accurate_logarithm(written);
+    if (op == Op::multiply || op == Op::divide) return reduced_fraction(written);
+    if (op != Op::add && op != Op::subtract) return written;
+    const std::vector<CancellingSums::Part> parts = sums_.parts_of(id);
+    const NodeId sum = parts.empty() ? accurate_difference(written) : accurate_sum(parts);
+    written_sums_.try_emplace(sum, id);
+    return sum;
+  }
+
+  /// The replacement of a written node, or of a short expression of such nodes.
+  NodeId image(NodeId id) {
+    if (const auto known = images_.find(id); known != images_.end()) return known->second;
+    const GraphNode node = graph_[id];
+    if (operand_count(node.op) == 0) return id;
+    const NodeId a = image(node.a);
+    return images_[id] = graph_.verbatim(node.op, a, image(node.b));
+  }
+
+  Vanishing image(const NearZero& series, NodeId value) {
+    return {{image(series.u), image(series.lead), image(series.scale), series.polynomial}, value};
+  }
+
+  /// `value` is the function's change from its centre to u beyond that.
+  Vanishing change_of(Op function, NodeId u, NodeId value) {
+    return {{u, u, number(1), Polynomial::of(Laurent::change_of(function)).value()}, value};
+  }
+
+  NodeId scaled_polynomial(const Vanishing& f) {
+    const NodeId x = f.polynomial.is_even ? times(f.u, f.u) : f.u;
+    const std::vector<double>& coefficients = f.polynomial.coefficients;
     NodeId sum = number(coefficients.back());
     for (std::size_t i = coefficients.size() - 1; i-- > 0;) {
       sum = times(sum, x);
       sum = graph_.add(number(coefficients[i]), sum);
     }
-    return sum;
+    return graph_.multiply(f.scale, sum);
   }
 
   NodeId near_zero_or_else(const Vanishing& f, NodeId near, NodeId far) {
-    const NodeId square = times(f.argument, f.argument);
-    return graph_.choose(graph_.subtract(number(series_radius * series_radius), square), near, far);
+    const NodeId square = times(f.u, f.u);
+    const double radius = f.polynomial.radius;
+    return graph_.choose(graph_.subtract(number(radius * radius), square), near, far);
   }
 
   NodeId accurate(const Vanishing& f) {
-    const NodeId result = near_zero_or_else(f, times(f.argument, polynomial(f)), f.value);
+    const NodeId result = near_zero_or_else(f, times(f.lead, scaled_polynomial(f)), f.value);
     made_.try_emplace(result, f);
     return result;
   }
 
-  /// f(u) / u
+  /// The expression over its lead.
   NodeId relative(const Vanishing& f) {
-    const NodeId near = polynomial(f);
-    return near_zero_or_else(f, near, over(f.value, f.argument));
+    const NodeId near = scaled_polynomial(f);
+    return near_zero_or_else(f, near, over(f.value, f.lead));
+  }
+
+  NodeId accurate_sum(const std::vector<CancellingSums::Part>& parts) {
+    NodeId sum = number(0);
+    for (const auto& [node, series] : parts)
+      sum = graph_.add(sum, series ? accurate(image(*series, image(node))) : image(node));
+    return sum;
   }
 
   /// Multiples of exp(u) - 1, cos(u) - 1 and cosh(u) - 1.
@@ -114,7 +110,7 @@ class Remover {
     const auto [id, weight] = *form.weights.begin();
     const GraphNode function = graph_[id];
     if (function.op == Op::exp) {
-      const NodeId value = accurate({series_of(Op::exp), function.a, graph_.subtract(id, number(1))});
+      const NodeId value = accurate(change_of(Op::exp, function.a, graph_.subtract(id, number(1))));
       return times(number(weight), value);
     }
     if (function.op != Op::cos && function.op != Op::cosh) return sum;
@@ -130,25 +126,66 @@ class Remover {
     if (form.offset != 1 || form.weights.empty()) return logarithm;
     form.offset = 0;
     const NodeId u = form.build(graph_);
-    const NodeId value = accurate({series_of(Op::log), u, logarithm});
+    const NodeId value = accurate(change_of(Op::log, u, logarithm));
     if (graph_[u].op != Op::exp) return value;
     constexpr double one_is_lost_from = 45;
     return graph_.choose(graph_.subtract(graph_[u].a, number(one_is_lost_from)), graph_[u].a, value);
   }
 
+  /// a - b as a product, with the factors that the two share and their denominators taken out.
+  NodeId factored_difference(NodeId a, NodeId b) {
+    Factors first, second = factors_of(b, false), outside;
+    for (const Factor& factor : factors_of(a, false)) {
+      const auto shared = std::ranges::find(second, factor);
+      (shared == second.end() ? first : outside).push_back(factor);
+      if (shared != second.end()) second.erase(shared);
+    }
+    Factors left, right;
+    for (const Factor& factor : first) (factor.divides ? right : left).push_back({factor.node, false});
+    for (const Factor& factor : second) (factor.divides ? left : right).push_back({factor.node, false});
+    for (const Factors* side : {&first, &second})
+      std::ranges::copy_if(*side, std::back_inserter(outside), &Factor::divides);
+    const NodeId minuend = product_of(left);
+    outside.push_back({graph_.verbatim(Op::subtract, minuend, product_of(right)), false});
+    return product_of(outside);
+  }
+
+  /// exp(a) - exp(b) is exp(b) (exp(a - b) - 1), as in Bateman's function.
+  std::optional<Vanishing> as_difference_of_exponentials(NodeId sum) {
+    const LinearForm form = LinearForm::of(graph_, sum);
+    if (form.weights.size() != 2 || form.offset != 0) return std::nullopt;
+    const auto [first, weight] = *form.weights.begin();
+    const auto [second, other_weight] = *form.weights.rbegin();
+    if (graph_[first].op != Op::exp || graph_[second].op != Op::exp || other_weight != -weight)
+      return std::nullopt;
+    Vanishing f = change_of(Op::exp, factored_difference(graph_[first].a, graph_[second].a), sum);
+    f.scale = times(number(weight), second);
+    return f;
+  }
+
+  std::optional<Vanishing> find_vanishing(NodeId id) {
+    if (const auto sum = written_sums_.find(id); sum != written_sums_.end()) {
+      const std::optional<NearZero> series = series_of_sum(graph_, sum->second);
+      return series ? image(*series, id) : as_difference_of_exponentials(id);
+    }
+    const GraphNode node = graph_[id];
+    const std::optional<double> centre = centre_of(node.op);
+    if (!centre || apply(node.op, *centre, *centre) != 0) return std::nullopt;
+    return change_of(node.op, graph_.subtract(node.a, number(*centre)), id);
+  }
+
   std::optional<Vanishing> as_vanishing(NodeId id) {
     if (const auto made = made_.find(id); made != made_.end()) return made->second;
-    const GraphNode node = graph_[id];
-    if (node.op == Op::log) return Vanishing{series_of(Op::log), graph_.subtract(node.a, number(1)), id};
-    const Series* series = series_of(node.op);
-    return series != nullptr && series->is_odd ? std::optional(Vanishing{series, node.a, id}) : std::nullopt;
+    const auto [found, is_new] = found_.try_emplace(id);
+    if (is_new) found->second = find_vanishing(id);
+    return found->second;
   }
 
   /// Appends the node's factors. What is left of a long product stays one factor.
   void split(NodeId id, bool divides, Factors& factors, int depth = 0) {
     constexpr int deepest = 12;
     constexpr std::size_t most_factors = 24;
-    constexpr double highest_power = 4;
+    constexpr double highest_power = 6;
     const GraphNode node = graph_[id];
     if (depth == deepest || factors.size() >= most_factors) return factors.push_back({id, divides});
     if (node.op == Op::multiply || node.op == Op::divide) {
@@ -205,28 +242,29 @@ class Remover {
     return false;
   }
 
-  /// Writes a factor f(u) as u times f(u) / u, if it is one.
+  /// Writes a factor that vanishes as its lead times the rest: f(u) as u times f(u) / u.
   bool open(Factors& factors, std::size_t index) {
     const std::optional<Vanishing> f = as_vanishing(factors[index].node);
     if (!f) return false;
     factors[index].node = relative(*f);
-    split(f->argument, factors[index].divides, factors);
+    split(f->lead, factors[index].divides, factors);
     return true;
   }
 
-  /// Whether u of a factor f(u) has a factor in common with the other side, or with such a u there.
+  /// Whether a factor's lead has a factor in common with the other side, or with a lead there.
   bool is_worth_opening(const Factors& factors, std::size_t index, bool by_parameters) {
+    const bool divides = factors[index].divides;
+    if (std::ranges::count(factors, !divides, &Factor::divides) == 0) return false;
     const std::optional<Vanishing> f = as_vanishing(factors[index].node);
     if (!f) return false;
-    const bool divides = factors[index].divides;
     Factors others;
     for (const Factor& other : factors) {
       if (other.divides == divides) continue;
       const std::optional<Vanishing> g = as_vanishing(other.node);
       others.push_back(other);
-      if (g) split(g->argument, other.divides, others);
+      if (g) split(g->lead, other.divides, others);
     }
-    for (const Factor& own : factors_of(f->argument, divides)) {
+    for (const Factor& own : factors_of(f->lead, divides)) {
       for (const Factor& other : others) {
         if (own.divides == divides && other.divides != divides &&
             quotient(other.node, own.node, by_parameters))
@@ -298,14 +336,19 @@ class Remover {
   }
 
   Graph& graph_;
+  CancellingSums sums_;
+  /// The replacement of each written node, and the written sum behind each replacement of one.
+  std::map<NodeId, NodeId> images_, written_sums_;
   /// The accurate forms, by the node that stands for each.
   std::map<NodeId, Vanishing> made_;
+  /// The factors of fractions that have been looked at. These keep their form unless they cancel.
+  std::map<NodeId, std::optional<Vanishing>> found_;
 };
 
 }  // namespace
 
 NodeIds remove_singularities(Graph& graph, std::span<const NodeId> roots) {
-  return rewrite(graph, roots, Remover(graph));
+  return rewrite(graph, roots, Remover(graph, roots));
 }
 
 }  // namespace dynasweep::equations
