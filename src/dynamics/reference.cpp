@@ -64,8 +64,7 @@ class StepRecorder final : public OrbitObserver {
 class ReferenceStepper {
  public:
   ReferenceStepper(const System& system, const Point& point, Numbers peaks)
-      : system_(system),
-        parameters_(point.parameters),
+      : slopes_(system.extended_slopes(point.parameters)),
         state_(point.initial.begin(), point.initial.end()),
         trial_(state_.size()),
         error_(state_.size()),
@@ -77,9 +76,7 @@ class ReferenceStepper {
 
   /// Tries a step, and returns its error as a share of the tolerance; NaN if it is not finite.
   double attempt(double from, double to) {
-    const auto equations = [this](const State& x, State& slope, Real time) {
-      system_.derivative(parameters_, time, x, slope);
-    };
+    const auto equations = [this](const State& x, State& slope, Real time) { slopes_(time, x, slope); };
     stepper_.do_step(equations, state_, Real{from}, trial_, Real{to} - Real{from}, error_);
     double worst = 0;
     for (std::size_t index = 0; index < trial_.size(); ++index) {
@@ -94,8 +91,7 @@ class ReferenceStepper {
   void accept() { state_.swap(trial_); }
 
  private:
-  const System& system_;
-  std::span<const double> parameters_;
+  ExtendedSlopes slopes_;
   State state_, trial_, error_;
   /// The size that each variable has for the absolute part of the tolerance.
   Numbers floors_;

@@ -25,6 +25,7 @@ dynasweep_module(equations
     code/native_code.cpp
     field.cpp
     graph/derivatives.cpp
+    graph/extended_program.cpp
     graph/graph.cpp
   USES core
   PRIVATE Boost::headers Threads::Threads)

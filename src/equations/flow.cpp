@@ -111,7 +111,7 @@ void Flow::write_inputs(std::span<const double> parameters, std::span<double> in
 std::size_t Flow::constant_count() const { return parts_->prepare.result_count(); }
 
 void Flow::prepare(std::span<const double> inputs, std::span<double> constants) const {
-  parts_->prepare.evaluate<double>(inputs, 0, {}, constants);
+  parts_->prepare.evaluate(inputs, 0, {}, constants);
 }
 
 std::vector<Pack> Flow::shared_constants(std::span<const double> parameters) const {

@@ -81,7 +81,7 @@ std::string singular_term(const Model& model, std::size_t variable, std::span<co
   const auto values_at = [&](double distance) {
     Numbers place(from.begin(), from.end()), values(nodes.size());
     for (std::size_t i = 0; distance > 0 && i < place.size(); ++i) place[i] += distance * move[i];
-    program.evaluate<double>(constants, place.back(), place, values);
+    program.evaluate(constants, place.back(), place, values);
     return values;
   };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "graph/extended_program.hpp"
 #include "graph/singularities.hpp"
 #include "graph/structure.hpp"
 #include "lazy.hpp"
@@ -13,11 +14,13 @@ using namespace equations;
 
 namespace {
 
-ScalarProgram scalar_slopes(const Model& model) {
-  Graph graph = model.graph;
-  const NodeIds slopes = remove_singularities(graph, model.slopes);
-  return {graph, slopes};
-}
+struct AccurateSlopes {
+  explicit AccurateSlopes(const Model& model)
+      : graph(model.graph), slopes(remove_singularities(graph, model.slopes)) {}
+
+  Graph graph;
+  NodeIds slopes;
+};
 
 }  // namespace
 
@@ -29,12 +32,12 @@ struct System::Forms {
         forward([=, this] { return Flow(model, Switches::held, execution); }),
         backward([=, this] { return Flow(model, Switches::held_backward, execution); }),
         as_written([=, this] { return Flow(model, Switches::as_written, execution); }),
-        scalar([this] { return scalar_slopes(model); }),
+        accurate([this] { return AccurateSlopes(model); }),
         angles([this] { return Angles(model.graph, model.slopes); }) {}
 
   Model model;
   Lazy<Flow> forward, backward, as_written;
-  Lazy<ScalarProgram> scalar;
+  Lazy<AccurateSlopes> accurate;
   Lazy<Angles> angles;
 };
 
@@ -59,11 +62,9 @@ const Flow& System::flow(Heading heading) const {
 
 const Flow& System::as_written() const { return *forms_->as_written; }
 
-void System::derivative(std::span<const double> parameters, long double time,
-                        std::span<const long double> state, std::span<long double> slope) const {
-  const Model& model = forms_->model;
-  if (!model.hoist) return forms_->scalar->evaluate(parameters, time, state, slope);
-  forms_->scalar->evaluate(model.hoist(parameters), time, state, slope);
+ExtendedSlopes System::extended_slopes(std::span<const double> parameters) const {
+  const AccurateSlopes& accurate = *forms_->accurate;
+  return ExtendedProgram(accurate.graph, accurate.slopes, forms_->model.graph_parameters(parameters));
 }
 
 bool System::has_angles() const { return !forms_->angles->empty(); }

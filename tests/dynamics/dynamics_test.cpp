@@ -69,7 +69,7 @@ class EverySystem : public testing::TestWithParam<std::shared_ptr<const System>>
   std::vector<long double> plain_slopes(std::size_t variable, long double shift) const {
     std::vector<long double> shifted(state.begin(), state.end()), slopes(n);
     shifted[variable] += shift;
-    system.derivative(parameters, 0.3, shifted, slopes);
+    system.extended_slopes(parameters)(0.3, shifted, slopes);
     return slopes;
   }
 

@@ -225,7 +225,7 @@ TEST_F(RandomSystems, TheirSpellingMeansTheSame) {
 
     const Values at{uniform(), uniform(), uniform(), uniform(), 0.25, -0.5};
     Values slopes(dimension);
-    again->derivative(Numbers{0.25, -0.5}, at[3], std::span(at).first(dimension), slopes);
+    again->extended_slopes(Numbers{0.25, -0.5})(at[3], std::span(at).first(dimension), slopes);
     for (std::size_t i = 0; i < dimension; ++i) expect_near(slopes[i], slopes_[i].value(at), 1e-14);
   }
 }

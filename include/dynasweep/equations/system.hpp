@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -49,6 +50,10 @@ struct Model;
 
 enum class Heading { forward, backward };
 
+/// Writes the slopes at one time and state. It serves one thread at a time.
+using ExtendedSlopes =
+    std::function<void(long double time, std::span<const long double> state, std::span<long double> slopes)>;
+
 /// Ordinary differential equations x' = f(t, x; parameters), as one graph of operations, whether they were
 /// typed in or compiled.
 class System {
@@ -65,9 +70,8 @@ class System {
   const equations::Flow& flow(Heading heading = Heading::forward) const;
   /// The equations with every switch decided anew at each state.
   const equations::Flow& as_written() const;
-  /// The same at one state in extended precision, for reference solutions.
-  void derivative(std::span<const double> parameters, long double time, std::span<const long double> state,
-                  std::span<long double> slope) const;
+  /// The same for one orbit in extended precision, for reference solutions.
+  ExtendedSlopes extended_slopes(std::span<const double> parameters) const;
 
   bool has_angles() const;
   /// For each variable, the period with which the equations depend on it; 0 unless it is an angle.

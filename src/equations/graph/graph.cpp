@@ -165,12 +165,11 @@ ScalarProgram::ScalarProgram(const Graph& graph, std::span<const NodeId> roots) 
   for (const NodeId root : roots) roots_.push_back(step_of[root]);
 }
 
-template <class T>
-void ScalarProgram::evaluate(std::span<const double> parameters, T time, std::span<const T> state,
-                             std::span<T> results) const {
-  thread_local std::vector<T> scratch;
+void ScalarProgram::evaluate(std::span<const double> parameters, double time, std::span<const double> state,
+                             std::span<double> results) const {
+  thread_local std::vector<double> scratch;
   scratch.resize(std::max(scratch.size(), steps_.size()));
-  T* const values = scratch.data();
+  double* const values = scratch.data();
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     const GraphNode& step = steps_[i];
     values[i] = step.op == Op::number      ? step.number
@@ -181,10 +180,5 @@ void ScalarProgram::evaluate(std::span<const double> parameters, T time, std::sp
   }
   for (std::size_t i = 0; i < roots_.size(); ++i) results[i] = values[roots_[i]];
 }
-
-template void ScalarProgram::evaluate(std::span<const double>, double, std::span<const double>,
-                                      std::span<double>) const;
-template void ScalarProgram::evaluate(std::span<const double>, long double, std::span<const long double>,
-                                      std::span<long double>) const;
 
 }  // namespace dynasweep::equations

@@ -109,10 +109,8 @@ class ScalarProgram {
   ScalarProgram() = default;
   ScalarProgram(const Graph& graph, std::span<const NodeId> roots);
 
-  /// For double and long double.
-  template <class T>
-  void evaluate(std::span<const double> parameters, T time, std::span<const T> state,
-                std::span<T> results) const;
+  void evaluate(std::span<const double> parameters, double time, std::span<const double> state,
+                std::span<double> results) const;
   std::size_t result_count() const { return roots_.size(); }
 
  private:

@@ -181,7 +181,7 @@ Numbers Angles::periods(std::span<const double> parameters) const {
   // Frequencies whose common period is longer than this many of the fastest one's count as incommensurate.
   constexpr double most_turns = 1000;
   Numbers rates(variables_.size()), common(dimension_), fastest(dimension_);
-  rates_.evaluate<double>(parameters, 0, {}, rates);
+  rates_.evaluate(parameters, 0, {}, rates);
   for (std::size_t k = 0; k < rates.size(); ++k) {
     if (!std::isfinite(rates[k])) continue;
     common[variables_[k]] = common_measure(common[variables_[k]], std::abs(rates[k]));

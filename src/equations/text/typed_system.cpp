@@ -215,7 +215,7 @@ double evaluate_constant(std::string_view text) {
   Graph graph;
   const NodeId root = Scope(graph).build(formula, parse(formula));
   double value = 0;
-  ScalarProgram(graph, {&root, 1}).evaluate<double>({}, 0, {}, {&value, 1});
+  ScalarProgram(graph, {&root, 1}).evaluate({}, 0, {}, {&value, 1});
   return value;
 }
 
