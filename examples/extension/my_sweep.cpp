@@ -17,7 +17,6 @@ struct VanDerPol {
   static SystemInfo info() {
     return {.name = "van-der-pol",
             .summary = "a relaxation oscillator",
-            .equations = "x' = v\nv' = mu (1 - x^2) v - x\n",
             .variables = {"x", "v"},
             .parameters = {{"mu", 1}},
             .initial = {2, 0}};
