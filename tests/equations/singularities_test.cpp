@@ -175,6 +175,14 @@ TEST(RemovableSingularities, AreFoundThroughoutALongSum) {
   EXPECT_LE(std::abs(slope[0] / x[0] - right), 1e-14);
 }
 
+TEST(RemovableSingularities, AreFoundWhereTwoSumsBeginAlike) {
+  const auto system =
+      make_typed_system({.equations = {{"x", "y + 1/tanh(x) - 1/x"}, {"y", "y + 1/tanh(x) - 1/sinh(x)"}}});
+  std::array<Real, 2> slopes{};
+  system->extended_slopes({})(0, std::array<Real, 2>{0, 5}, slopes);
+  EXPECT_EQ(slopes, (std::array<Real, 2>{5, 5}));
+}
+
 TEST(RemovableSingularities, TruePolesStayAndOtherSumsCostNoMore) {
   const auto system = [](const char* formula) { return make_typed_system({.equations = {{"x", formula}}}); };
   for (const char* formula : {"1/tanh(x) - 0.999/x", "(x - sin(x))/x^4", "1/tanh(x) - 1/x^2"})

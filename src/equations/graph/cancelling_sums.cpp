@@ -26,17 +26,24 @@ CancellingSums::CancellingSums(Graph& graph, std::span<const NodeId> roots)
 }
 
 std::vector<CancellingSums::Term> CancellingSums::terms_of(NodeId sum) const {
-  std::vector<Term> terms, waiting{{sum, false}};
-  while (!waiting.empty()) {
-    const Term term = waiting.back();
+  // A sum that others use too is opened only this far, as each of them would go through it again.
+  int shared_left = 16;
+  struct Waiting {
+    NodeId id;
+    bool is_subtracted, is_shared;
+  };
+  std::vector<Term> terms;
+  for (std::vector<Waiting> waiting{{sum, false, false}}; !waiting.empty();) {
+    const auto [id, is_subtracted, is_within_shared] = waiting.back();
     waiting.pop_back();
-    if (term.node != sum && !(is_partial_sum_[term.node] && may_have_pole_[term.node])) {
-      terms.push_back(term);
+    const GraphNode node = graph_[id];
+    const bool is_shared = is_within_shared || (id != sum && !is_partial_sum_[id]);
+    if (!is_sum(node) || !may_have_pole_[id] || regrouped_.contains(id) || (is_shared && --shared_left < 0)) {
+      terms.push_back({id, is_subtracted});
       continue;
     }
-    const GraphNode node = graph_[term.node];
-    waiting.push_back({node.b, term.is_subtracted != (node.op == Op::subtract)});
-    waiting.push_back({node.a, term.is_subtracted});
+    waiting.push_back({node.b, is_subtracted != (node.op == Op::subtract), is_shared});
+    waiting.push_back({node.a, is_subtracted, is_shared});
   }
   return terms;
 }
@@ -103,6 +110,7 @@ std::vector<CancellingSums::Part> CancellingSums::parts_of(NodeId sum) {
     }
   }
   if (parts.empty()) return {};
+  regrouped_.insert(sum);
   for (const Term& term : terms) {
     if (!term.is_taken) parts.push_back({with_sign(term)});
   }

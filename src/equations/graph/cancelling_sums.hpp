@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -42,6 +43,8 @@ class CancellingSums {
   /// For each node: whether a division or a power lies within it, and whether it is a sum that only one
   /// other sum uses.
   std::vector<bool> may_have_pole_, is_partial_sum_;
+  /// The sums that have been given parts. Later sums take them whole.
+  std::set<NodeId> regrouped_;
 };
 
 /// The series of a sum whose terms are all functions of one argument, as those of `u - sin(u)` are.
