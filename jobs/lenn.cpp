@@ -9,6 +9,7 @@
 #include "dynasweep/jobs/integration_settings.hpp"
 #include "dynasweep/nets/lenn/errors.hpp"
 #include "dynasweep/nets/lenn/solver.hpp"
+#include "dynasweep/sweep/column_names.hpp"
 #include "kinds.hpp"
 #include "lenn_settings.hpp"
 #include "presentation/kinds.hpp"
@@ -211,7 +212,7 @@ class LennJob : public Job {
     const nets::LennSolution solution = nets::solution_from_weights(weights->second);
     const double t_start = solution.t_start();
     const double t_stored = solution.t_reached();
-    const double t_reached = task.row.at("t_reached").values[0];
+    const double t_reached = sweep::job_cell(task.row, "t_reached");
     const Numbers times =
         request.times.empty()
             ? even_times(t_start, t_reached, request.steps.value_or(default_prediction_steps) + 1)
@@ -221,7 +222,7 @@ class LennJob : public Job {
       throw InputError(fmt::format(
           "the stored solution covers t = {} to {}, and not t = {}{}", t_start, t_stored, time,
           time > t_start && time <= t_reached ? fmt::format("; it has {} windows, so raise 'stored_windows'",
-                                                            task.row.at("windows_used").values[0])
+                                                            sweep::job_cell(task.row, "windows_used"))
                                               : ""));
     }
     return {time_and(task.variables),

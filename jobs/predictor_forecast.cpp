@@ -6,6 +6,7 @@
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/jobs/predictor_job.hpp"
 #include "dynasweep/nets/predictor/stored_encoding.hpp"
+#include "dynasweep/sweep/column_names.hpp"
 
 namespace dynasweep {
 namespace {
@@ -55,7 +56,7 @@ Array PredictorJob::predict(const StoredTask& task, const PredictRequest& reques
   forecast.columns.insert(forecast.columns.end(), task.variables.begin(), task.variables.end());
   const double t_start = task.settings.has("t_start") ? task.settings.real("t_start") : 0;
   const double start = request.times.empty() ? t_start : request.times.front();
-  const double time_step = cell("time_step");
+  const double time_step = sweep::job_cell(task.row, "time_step");
   const auto time_after = [&](double steps) { return start + steps * time_step; };
   std::vector<double> past_times;
   for (std::size_t age = model->states_to_start(); age-- > 0;)

@@ -10,6 +10,7 @@
 #include "dynasweep/core/labels.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/core/words.hpp"
+#include "dynasweep/sweep/column_names.hpp"
 
 namespace dynasweep::archive {
 namespace {
@@ -39,6 +40,12 @@ std::vector<Variant> shown_variants(const TableInfo& table, std::span<const Tabl
   return variants;
 }
 
+Words coordinates_of(const TableInfo& table) {
+  Words coordinates = table.parameters;
+  coordinates.insert(coordinates.end(), table.initial_columns.begin(), table.initial_columns.end());
+  return coordinates;
+}
+
 const Settings& part_of(const Variant& variant, ColumnRole role) {
   return role == ColumnRole::setting ? variant.settings : variant.descriptions;
 }
@@ -62,24 +69,24 @@ ColumnSpec column_of_values(const std::string& name, ColumnRole role,
   return column;
 }
 
-void add_variant_columns(const std::vector<const Variant*>& variants, ColumnRole role,
+void add_variant_columns(const std::vector<const Variant*>& variants, ColumnRole role, const Words& taken,
                          std::vector<ColumnSpec>& columns) {
   std::map<std::string, std::vector<const Value*>> values;
   for (const Variant* variant : variants) {
     for (const auto& [name, value] : part_of(*variant, role).all())
-      values[column_name_of(name)].push_back(&value);
+      values[sweep::shown_name(column_name_of(name), taken)].push_back(&value);
   }
   for (const auto& [name, all] : values) columns.push_back(column_of_values(name, role, all));
 }
 
 /// The cell of a setting or description for each of a table's variants.
-Numbers cells_by_variant(const std::vector<Variant>& variants, ColumnSpec& column) {
+Numbers cells_by_variant(const std::vector<Variant>& variants, const Words& taken, ColumnSpec& column) {
   Labels labels(column.labels);
   Numbers cells;
   for (const Variant& variant : variants) {
     double& cell = cells.emplace_back(missing);
     for (const auto& [name, value] : part_of(variant, column.role).all()) {
-      if (column_name_of(name) != column.name) continue;
+      if (sweep::shown_name(column_name_of(name), taken) != column.name) continue;
       cell = column.type == ColumnType::label ? labels.code_of(format_value(value)) : std::get<double>(value);
     }
   }
@@ -89,16 +96,16 @@ Numbers cells_by_variant(const std::vector<Variant>& variants, ColumnSpec& colum
 /// Appends to one column the cells that it takes from one table.
 class ColumnReader {
  public:
-  ColumnReader(const Table& table, const std::vector<Variant>& variants, Column& column)
+  ColumnReader(const Table& table, const std::vector<Variant>& variants, const Words& taken, Column& column)
       : table_(table), column_(column), messages_(column.spec.labels) {
     const TableInfo& info = table.info();
     const ColumnSpec& spec = column.spec;
-    Words coordinates = info.parameters;
-    coordinates.insert(coordinates.end(), info.initial_columns.begin(), info.initial_columns.end());
-    coordinate_ = index_of(coordinates, spec.name);
-    cell_ = find_named(info.columns, spec.name);
+    coordinate_ = index_of(coordinates_of(info), spec.name);
+    for (std::size_t cell = 0; cell < info.columns.size(); ++cell) {
+      if (sweep::shown_name(info.columns[cell].name, taken) == spec.name) cell_ = cell;
+    }
     if (spec.role == ColumnRole::setting || spec.role == ColumnRole::description)
-      by_variant_ = cells_by_variant(variants, column.spec);
+      by_variant_ = cells_by_variant(variants, taken, column.spec);
   }
 
   void read(Rows& rows, const std::vector<Status>& statuses) {
@@ -164,10 +171,10 @@ Frame empty_frame(const StoredJob& job, const Words& names, std::uint64_t rows) 
   return frame;
 }
 
-void append_rows(const Table& table, const std::vector<Variant>& variants, std::uint64_t first,
-                 std::uint64_t end, Frame& frame) {
+void append_rows(const Table& table, const std::vector<Variant>& variants, const Words& taken,
+                 std::uint64_t first, std::uint64_t end, Frame& frame) {
   std::deque<ColumnReader> readers;
-  for (Column& column : frame.columns) readers.emplace_back(table, variants, column);
+  for (Column& column : frame.columns) readers.emplace_back(table, variants, taken, column);
   std::vector<Status> statuses;
   table.scan(first, end, [&](Rows& rows) {
     statuses.clear();
@@ -183,6 +190,9 @@ void append_rows(const Table& table, const std::vector<Variant>& variants, std::
 
 JobView::JobView(std::string name, const Table& table, std::span<const Table* const> shown)
     : name_(std::move(name)) {
+  for (const Table* other : shown) {
+    for (const std::string& coordinate : coordinates_of(other->info())) add_once(taken_names_, coordinate);
+  }
   join(table, shown);
 }
 
@@ -214,16 +224,17 @@ StoredJob JobView::describe() const {
   for (const Table* table : tables_) {
     for (const Variant& variant : variants_.at(table)) variants.push_back(&variant);
   }
-  add_variant_columns(variants, ColumnRole::setting, job.columns);
-  add_variant_columns(variants, ColumnRole::description, job.columns);
+  add_variant_columns(variants, ColumnRole::setting, taken_names_, job.columns);
+  add_variant_columns(variants, ColumnRole::description, taken_names_, job.columns);
   std::set<Settings::Map> seen;
   for (const Variant* variant : variants) {
     if (seen.insert(variant->settings.all()).second) job.variants.push_back(variant->settings);
   }
   for (const Table* table : tables_) {
     job.tasks += table->info().rows;
-    for (const ColumnSpec& column : table->info().columns) {
-      if (!find_named(job.columns, column.name)) job.columns.push_back(column);
+    for (ColumnSpec column : table->info().columns) {
+      column.name = sweep::shown_name(column.name, taken_names_);
+      if (!find_named(job.columns, column.name)) job.columns.push_back(std::move(column));
     }
     for (const ArrayInfo& array : table->info().arrays) add_once(job.arrays, array.name);
   }
@@ -237,8 +248,8 @@ Frame JobView::read(const StoredJob& job, const Words& names, std::uint64_t firs
   Frame frame = empty_frame(job, names, count);
   while (frame.rows() < count) {
     const auto [table, row] = locate(first + frame.rows());
-    append_rows(*table, variants_.at(table), row, std::min(table->info().rows, row + count - frame.rows()),
-                frame);
+    append_rows(*table, variants_.at(table), taken_names_, row,
+                std::min(table->info().rows, row + count - frame.rows()), frame);
   }
   return frame;
 }

@@ -29,6 +29,8 @@ class JobView {
 
  private:
   std::string name_;
+  /// The coordinates of every table that the reader sees, so that a name means one thing in all jobs.
+  Words taken_names_;
   std::vector<const Table*> tables_;
   /// Of each table, completed so that its rows can be compared with those of the others.
   std::map<const Table*, std::vector<Variant>> variants_;

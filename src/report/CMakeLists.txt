@@ -1,6 +1,8 @@
 # What passes over every row of an archive.
 set(hot_sources
   figures/map.cpp
+  figures/map_classes.cpp
+  figures/map_paint.cpp
   output/csv.cpp
   page/live_map.cpp
   selection/filter.cpp

@@ -1,3 +1,4 @@
 dynasweep_module(sweep
-  SOURCES catalogue.cpp execute.cpp job.cpp messages.cpp plan.cpp point_set.cpp records.cpp study.cpp task_id.cpp
+  SOURCES catalogue.cpp column_names.cpp execute.cpp job.cpp messages.cpp plan.cpp point_set.cpp records.cpp
+    study.cpp task_id.cpp
   USES core dynamics)

@@ -7,6 +7,7 @@
 
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/words.hpp"
+#include "dynasweep/sweep/column_names.hpp"
 #include "dynasweep/sweep/task_id.hpp"
 
 namespace dynasweep::sweep {
@@ -36,11 +37,14 @@ void refuse_shared_names(const std::string& job, const Words& names) {
 
 Words column_names(const std::vector<ColumnSpec>& point_columns, const Settings& settings,
                    const Outputs& outputs) {
+  Words coordinates;
+  for (const ColumnSpec& column : point_columns) coordinates.push_back(column.name);
   Words names{"task", "status", "seconds", "repeat", "message"};
-  for (const ColumnSpec& column : point_columns) names.push_back(column.name);
-  for (const auto& [name, value] : settings.all()) names.push_back(column_name_of(name));
-  for (const auto& [name, value] : outputs.descriptions.all()) names.push_back(name);
-  for (const ColumnSpec& column : outputs.columns) names.push_back(column.name);
+  names.insert(names.end(), coordinates.begin(), coordinates.end());
+  const auto add = [&](const std::string& declared) { names.push_back(shown_name(declared, coordinates)); };
+  for (const auto& [name, value] : settings.all()) add(column_name_of(name));
+  for (const auto& [name, value] : outputs.descriptions.all()) add(name);
+  for (const ColumnSpec& column : outputs.columns) add(column.name);
   return names;
 }
 

@@ -173,7 +173,7 @@ TEST(Tables, SharesKeepFailedAndPendingTasksInSight) {
   const MemoryStore store = regimes();
   const Table overall = table_of(store, {});
   EXPECT_THAT(cells_of(overall, "regime"),
-              ElementsAre("periodic", "chaotic", "escaped", "(pending)", "(error)"));
+              ElementsAre("periodic", "chaotic", "escaped", "(pending)", "failed (error)"));
   EXPECT_THAT(cells_of(overall, "share"), ElementsAre("0.25", "0.5", "0.25", "", ""));
   const Table by_r = table_of(store, {.by = {"R"}});
   EXPECT_THAT(cells_of(by_r, "chaotic"), ElementsAre("0.5", "0.5", ""));

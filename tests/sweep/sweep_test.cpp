@@ -95,7 +95,13 @@ TEST(Plan, AnIdFollowsTheContentAndNotThePlace) {
   EXPECT_EQ(ids_of(plan_over({5, 6}, 2))[3], plan_over({5, 6}, 5).tasks({6, 3}).ids[0]);
 }
 
-TEST(Plan, RefusesTwoColumnsOfOneName) { EXPECT_THROW(plan_over({5}, 1, 0, "x_0"), InputError); }
+TEST(Plan, RefusesTwoColumnsOfOneName) { EXPECT_THROW(plan_over({5}, 1, 0, "seconds"), InputError); }
+
+TEST(Plan, LetsAJobUseAParametersNameWithoutChangingAnId) {
+  const Plan plan = plan_over({5}, 1, 0, "rho");
+  EXPECT_EQ(ids_of(plan), ids_of(plan_over({5})));
+  EXPECT_EQ(execute(plan, {0, 1}).cells(0)[0], 5);
+}
 
 TEST(Execute, ATaskThatThrowsFailsAlone) {
   const Plan plan = plan_over({1, 13, 2, 7});

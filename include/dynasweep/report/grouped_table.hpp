@@ -16,8 +16,9 @@ class GroupedTable {
 
   const std::vector<Rows>& groups() const { return groups_; }
   const Words& keys() const { return keys_; }
+  /// Of a setting or result, by the name that its job declares.
   Numbers values(const std::string& column, RowSpan rows) const {
-    return values_of(selection_.column(column), rows);
+    return values_of(selection_.job_column(column), rows);
   }
 
   /// Starts a row with the keys of these rows.

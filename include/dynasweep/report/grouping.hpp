@@ -52,6 +52,8 @@ struct Tally {
 };
 Tally tally(const Selection& selection, RowSpan rows);
 
+/// "failed (step_limit)"
+std::string failure_text(Status status);
 /// "Of 12 tasks, 2 escaped and 1 pending."; empty if all are ok.
 std::string shortfall(const Selection& selection, RowSpan rows);
 

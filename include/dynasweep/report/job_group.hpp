@@ -23,6 +23,9 @@ class UnknownColumn : public InputError {
   using InputError::InputError;
 };
 
+/// Whether a failed task keeps the results that its presentation calls `void_on_failure`.
+enum class Cells { meaningful, as_stored };
+
 /// Jobs read as one table, each below the last. Several jobs gain the column `job`.
 class JobGroup {
  public:
@@ -55,6 +58,11 @@ class JobGroup {
   /// The number behind the score if the score holds labels, and else the score.
   std::string numeric_score() const;
 
+  /// The column of a setting or result that a job declares by this name. It is `job_NAME` where the system
+  /// has a parameter NAME.
+  std::string job_column(std::string_view declared) const;
+  Words job_columns(Words declared) const;
+
   /// Null if no job has the column.
   const ColumnSpec* find(std::string_view name) const;
   /// Of the settings, only those that vary.
@@ -66,7 +74,7 @@ class JobGroup {
   Words all_names() const;
 
   /// `status` and the named columns. A job's rows are missing in a column that it lacks.
-  Frame read(const Words& names) const;
+  Frame read(const Words& names, Cells cells = Cells::meaningful) const;
 
  private:
   /// The first result of these jobs that a presentation names in that field; empty if there is none.
@@ -77,6 +85,8 @@ class JobGroup {
   std::vector<const Presentation*> by_precedence_;
   std::vector<const StoredJob*> jobs_;
   std::vector<ColumnSpec> columns_;
+  /// The parameters and initial values of all the archive's jobs.
+  Words taken_names_;
   Words varying_settings_;
 };
 

@@ -77,7 +77,7 @@ namespace dynasweep {
 /// How a kind of job is shown; `Job::present` fills it in. Everything may be left as it is.
 ///
 /// Tables, figures, symbols, colours and error endings also serve other kinds that have the same columns or
-/// arrays. Where two kinds use one name, each gets its own.
+/// arrays. Where two kinds use one name, each gets its own. Columns go by the names that the job declares.
 struct Presentation {
   /// Both come from the job's `info`.
   std::string kind;
@@ -95,6 +95,13 @@ struct Presentation {
   std::string number_behind_score;
   /// The columns of a list of tasks. By default the first six results.
   Words listed_results;
+  /// Results that mean nothing where the task failed. Only `export` shows what such a row holds in them.
+  Words void_on_failure;
+  /// Results that only tasks with some labels of the score have. A map shows the label where there is no
+  /// value.
+  Words explained_by_score;
+  /// Results that are mostly small whole numbers. A map gives each of those a colour.
+  Words small_counts;
   /// What `histogram` and `runs` show. By default the score.
   Words distributed_results;
   /// Columns whose names end in one of these are errors, which go on a log scale.

@@ -24,7 +24,7 @@ using RowSpan = std::span<const std::size_t>;
 class Selection {
  public:
   /// Each read is a pass over the archive, so name in `wanted` what will be used. The rest is read on demand.
-  Selection(JobGroup group, std::string_view where, const Words& wanted);
+  Selection(JobGroup group, std::string_view where, const Words& wanted, Cells cells = Cells::meaningful);
 
   Selection(Selection&&) = default;
 
@@ -40,6 +40,8 @@ class Selection {
   const StoredJob& job_of(std::size_t row) const { return *locate(row).first; }
   /// Stays valid as long as the selection.
   const Column& column(const std::string& name) const;
+  /// A setting or result by the name that its job declares, even where a parameter has that name.
+  const Column& job_column(std::string_view declared) const { return column(group_.job_column(declared)); }
   /// Reads in one pass those of the names that are the jobs' own columns.
   void load(const Words& names) const;
   /// Without rows if the task stored none.
@@ -52,6 +54,7 @@ class Selection {
   void apply(const std::vector<Truth>& answers);
 
   JobGroup group_;
+  Cells cells_;
   std::vector<TaskId> tasks_;
   bool filtered_ = false;
   /// If filtered, each row's place among all the group's rows.

@@ -117,7 +117,8 @@ Figure draw_solution(const Scene& scene) {
 
 Figure draw_convergence(const Scene& scene) {
   const Selection& selection = scene.selection;
-  const Words variants = united({"optimisers"}, variant_keys(selection, scene.rows));
+  const Words variants =
+      united({selection.group().job_column("optimisers")}, variant_keys(selection, scene.rows));
   scene.facets(variants, series_colours);
   const Words keys = scene.request.by + distinguishing(selection, scene.rows,
                                                        point_axes(selection, scene.rows), scene.request.by);

@@ -53,7 +53,7 @@ Table solver_table(const Selection& selection, const TableRequest& request) {
   const Words keys = united(
       united(by, by.empty() ? scenario_keys(selection, all) : variant_keys(selection, all)), {"optimisers"});
   const std::size_t points = group_rows(selection, all, point_axes(selection, all)).size();
-  const Numbers neurons = levels_of(selection.column("neurons"), all);
+  const Numbers neurons = levels_of(selection.job_column("neurons"), all);
   GroupedTable table(selection, keys,
                      fmt::format("the equations solved without data{}, at {}",
                                  neurons.size() == 1 ? fmt::format(" by {} neurons", neurons.front()) : "",
@@ -94,9 +94,9 @@ Table solution_table(const Selection& selection, const TableRequest& request) {
   const std::vector<Rows> groups =
       task.empty() ? table.groups() : std::vector<Rows>{Rows{find_task(selection, task)}};
   for (const Rows& rows : groups) {
-    const std::size_t run = lowest_row(selection.column("fitness"), rows);
+    const std::size_t run = lowest_row(selection.job_column("fitness"), rows);
     const Array solution = selection.array(run, "solution");
-    for (const auto row : rows_at_tenths(solution, selection.column("t_end").values[run])) {
+    for (const auto row : rows_at_tenths(solution, selection.job_column("t_end").values[run])) {
       table.add_row(rows).starts_block = row.data() == solution.values.data();
       table.put({.name = "task", .csv_only = true}, selection.tasks()[run].hex());
       table.put(key_heading("t"), tidy_time(row[0]));
@@ -124,7 +124,7 @@ Table errors_table(const Selection& selection, const TableRequest& request) {
     std::vector<std::map<double, Numbers>> errors(variables.size());
     for (const std::size_t run : rows) {
       const Array solution = selection.array(run, "solution");
-      for (const auto row : rows_at_tenths(solution, selection.column("t_end").values[run])) {
+      for (const auto row : rows_at_tenths(solution, selection.job_column("t_end").values[run])) {
         for (std::size_t index = 0; index < variables.size(); ++index) {
           const double error = std::abs(cell(solution, row, variables[index] + "_error"));
           if (!std::isnan(error)) errors[index][tidy_time(row[0])].push_back(error);

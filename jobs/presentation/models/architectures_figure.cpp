@@ -59,7 +59,7 @@ Panel boxes_panel(const std::vector<Rows>& groups, const Words& labels, const Co
 
 void add_baselines(const Scene& scene, RowSpan rows, const Words& baselines, Panel& panel, Figure& figure) {
   for (std::size_t index = 0; index < baselines.size(); ++index) {
-    const double level = median(values_of(scene.selection.column(baselines[index]), rows));
+    const double level = median(values_of(scene.selection.job_column(baselines[index]), rows));
     if (!(level > 0)) continue;
     const std::string style = lines(series_colour(index + 1), 1.4, index == 0 ? Dash::dashed : Dash::dotted);
     const Array line{.columns = {baselines[index], "line"},
@@ -106,7 +106,7 @@ Figure draw_architectures(const Scene& scene) {
   if (scene.request.metrics.empty() && variant_name.empty()) refuse_other_jobs(group);
   const Column& metric =
       scene.numeric_column(scene.request.metrics.empty() ? group.score() : scene.request.metrics.front());
-  const std::string name_column = variant_name.empty() ? "job" : variant_name;
+  const std::string name_column = variant_name.empty() ? "job" : group.job_column(variant_name);
   const Words keys = united({name_column}, variant_keys(selection, scene.rows));
   scene.facets(keys, most_lines);
   const Words baselines = metric.spec.name == "test_mse" ? Words{"persistence_mse", "linear_mse"} : Words{};
@@ -133,7 +133,7 @@ Figure draw_architectures(const Scene& scene) {
       longest_label = std::max(
           longest_label, block.labels.emplace_back(describe(selection, rows.front(), differing)).size());
     for (const std::string& baseline : baselines)
-      reach.push_back(median(values_of(selection.column(baseline), block.rows)));
+      reach.push_back(median(values_of(selection.job_column(baseline), block.rows)));
     most_groups = std::max(most_groups, groups.size());
     blocks.push_back(std::move(block));
   }

@@ -17,8 +17,8 @@ constexpr std::size_t most_orbits = 8;
 
 /// A setting's text in one row; empty if the job has none.
 std::string setting_of(const Selection& selection, std::size_t row, const std::string& name) {
-  if (selection.group().find(name) == nullptr) return "";
-  const Column& column = selection.column(name);
+  if (selection.group().find(selection.group().job_column(name)) == nullptr) return "";
+  const Column& column = selection.job_column(name);
   return cell_text(column.spec, column.values[row]);
 }
 

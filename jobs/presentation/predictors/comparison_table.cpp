@@ -52,15 +52,16 @@ void put_baselines(GroupedTable& table, const Selection& selection, const Rows& 
   Rows orbits;
   for (const Rows& alike :
        group_rows(selection, rows,
-                  orbit_keys(selection, rows) + contested(selection, rows, {"embedding", "delay"}))) {
-    orbits.push_back(lowest_row(selection.column("persistence_mse"), alike));
+                  orbit_keys(selection, rows) +
+                      contested(selection, rows, selection.group().job_columns({"embedding", "delay"})))) {
+    orbits.push_back(lowest_row(selection.job_column("persistence_mse"), alike));
   }
   for (const std::string baseline : {"persistence", "linear"}) {
     const std::string name = baseline + "_mse";
     if (table.values(name, orbits).empty()) continue;
     table.add_row(rows).skipped_in_csv = true;
     for (const std::string& key : contested(selection, rows, table.keys())) table.put(key_heading(key), "");
-    table.put(key_heading("architecture"), baseline);
+    table.put(key_heading(selection.group().job_column("architecture")), baseline);
     put_test_error(table, selection, name, orbits);
   }
 }
@@ -111,8 +112,9 @@ void explain(GroupedTable& table, const std::vector<Contest>& contests) {
 Table comparison_table(const Selection& selection, const TableRequest& request) {
   const Rows all = selection.all_rows();
   Words keys = united(request.by, variant_keys(selection, all));
-  std::erase(keys, "architecture");
-  keys.emplace_back("architecture");
+  const std::string architecture = selection.group().job_column("architecture");
+  std::erase(keys, architecture);
+  keys.push_back(architecture);
   const std::size_t points = group_rows(selection, all, point_axes(selection, all)).size();
   GroupedTable table(selection, keys,
                      fmt::format("one-step prediction, learned from data, at {}", counted(points, "point")));

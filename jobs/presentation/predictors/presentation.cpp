@@ -21,7 +21,7 @@ Table errors_by_variable(const Selection& selection, const TableRequest& request
 }
 
 void fill_page(Page& page, const JobGroup& group) {
-  page.add_tables(group, {.pivot = "regime", .metrics = {"test_mse"}});
+  page.add_tables(group, {.pivot = group.job_column("regime"), .metrics = {group.job_column("test_mse")}});
   page.add_tables(group, {.view = "variables"});
   page.add_figure(group, {.figure = "architectures"});
   page.add_examples(group, {"learning", "prediction"}, "val_mse");

@@ -28,7 +28,7 @@ std::vector<Scores> scores_by_orbit(const Selection& selection, const std::vecto
     for (const std::size_t row : rows) orbit_of[row] = orbit;
     ++orbit;
   }
-  const Numbers& errors = selection.column("val_mse").values;
+  const Numbers& errors = selection.job_column("val_mse").values;
   std::vector<Scores> scores(groups.size());
   for (std::size_t group = 0; group < groups.size(); ++group) {
     for (const std::size_t row : groups[group]) {
@@ -135,7 +135,7 @@ void judge(Contest& contest, const std::vector<Scores>& scores) {
 
 Words orbit_keys(const Selection& selection, RowSpan rows) {
   Words keys = point_axes(selection, rows);
-  keys.emplace_back("orbit_hash");
+  keys.push_back(selection.group().job_column("orbit_hash"));
   return keys;
 }
 

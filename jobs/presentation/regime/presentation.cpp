@@ -10,7 +10,11 @@ using namespace report;
 void present_regime(Presentation& shown) {
   shown.score = "regime";
   shown.number_behind_score = "lyapunov_1";
-  shown.listed_results = {"regime", "lyapunov_1", "lyapunov_1_error", "t_reached"};
+  shown.listed_results = {"regime", "lyapunov_1", "lyapunov_1_error", "period", "peaks", "t_reached"};
+  // Revision 1 called a failed task undecided.
+  shown.void_on_failure = {"regime"};
+  shown.explained_by_score = {"period", "peaks", "forcing_periods", "multiplier"};
+  shown.small_counts = {"peaks", "forcing_periods"};
   shown.symbols = {{"lyapunov", "λ"}};
   shown.colours = {{"fixed_point", "#009e73"}, {"periodic", "#56b4e9"}, {"quasiperiodic", "#0072b2"},
                    {"chaotic", "#d55e00"},     {"escaped", "#3b3b3b"},  {"undecided", "#f0e442"}};

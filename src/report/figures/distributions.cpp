@@ -23,8 +23,9 @@ struct Measure {
 /// The requested columns. A name such as `error` stands for `x_error` of each variable x.
 std::vector<Measure> measures_of(const Scene& scene, const Words& variables) {
   const JobGroup& group = scene.selection.group();
-  const Words metrics = or_else(scene.request.metrics,
-                                or_else(group.presentation().distributed_results, {group.numeric_score()}));
+  const Words metrics =
+      or_else(scene.request.metrics,
+              or_else(group.job_columns(group.presentation().distributed_results), {group.numeric_score()}));
   std::vector<Measure> measures;
   const auto add = [&](const std::string& name, const std::string& label, std::size_t colour) {
     const Column& column = scene.numeric_column(name);

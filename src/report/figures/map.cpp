@@ -6,6 +6,7 @@
 #include "dynasweep/report/words.hpp"
 #include "figures/general_figures.hpp"
 #include "figures/map_layout.hpp"
+#include "figures/map_paint.hpp"
 #include "figures/style.hpp"
 
 namespace dynasweep::report {
@@ -13,86 +14,15 @@ namespace {
 
 constexpr std::size_t most_facets = 16;
 
-/// Turns the metric into colours. With labels, failed and pending tasks are two classes more.
-class Paint {
- public:
-  Paint(const Scene& scene, const Column& metric, Figure& figure)
-      : selection_(scene.selection), metric_(metric) {
-    if (is_label()) {
-      choose_classes(scene, figure);
-    } else {
-      choose_scale(scene, figure);
-    }
-  }
-
-  bool is_label() const { return metric_.spec.type == ColumnType::label; }
-  const Words& commands() const { return commands_; }
-
-  double of(std::size_t row) const {
-    return is_label() ? static_cast<double>(class_of(selection_, metric_, row)) : metric_.values[row];
-  }
-
-  /// The commonest class, or the median.
-  double of(RowSpan rows) const {
-    if (!is_label()) return median(values_of(metric_, rows));
-    std::vector<std::size_t> counts(metric_.spec.labels.size() + 2);
-    for (const std::size_t row : rows) ++counts[static_cast<std::size_t>(of(row))];
-    return static_cast<double>(std::ranges::max_element(counts) - counts.begin());
-  }
-
- private:
-  void set_palette(std::span<const std::string_view> colours) {
-    Words stops;
-    for (const std::string_view colour : colours)
-      stops.push_back(fmt::format("{} '{}'", stops.size(), colour));
-    commands_.push_back(fmt::format("set palette defined ({})", joined(stops)));
-    commands_.emplace_back("unset colorbox");
-  }
-
-  void choose_classes(const Scene& scene, Figure& figure) {
-    const Words names = class_names(metric_.spec.labels);
-    std::vector<std::string_view> colours;
-    for (std::size_t index = 0; index < names.size(); ++index)
-      colours.push_back(class_colour(selection_.group(), metric_.spec.labels, index));
-    std::vector<bool> present(names.size());
-    for (const std::size_t row : scene.rows) present[static_cast<std::size_t>(of(row))] = true;
-    for (std::size_t index = 0; index < names.size(); ++index) {
-      if (present[index]) figure.add_legend(names[index], swatch(colours[index]));
-    }
-    set_palette(colours);
-    commands_.push_back(fmt::format("set cbrange [0:{}]", names.size() - 1));
-  }
-
-  void choose_scale(const Scene& scene, Figure& figure) {
-    constexpr std::size_t many = 1000;
-    Numbers values = values_of(metric_, scene.rows);
-    const bool is_log = wants_log(scene.request, "metric", spans_decades(values));
-    std::erase_if(values, [&](double value) { return std::isinf(value) || (is_log && value <= 0); });
-    if (values.empty()) scene.refuse_empty(metric_.spec.name);
-    if (values.size() < scene.rows.size()) figure.add_legend("no value", swatch(pale_grey));
-    Range range = extent_of(values);
-    if (!is_log && values.size() > many) {
-      const Range bulk{quantile(values, 0.01), quantile(values, 0.99)};
-      if (bulk.low < bulk.high && 2 * (bulk.high - bulk.low) < range.high - range.low) {
-        range = bulk;
-        figure.add_caption("The colours end at the 1st and 99th percentiles.");
-      }
-    }
-    if (range.low == range.high) range = axis_around("", values).range;
-    set_palette(value_colours());
-    commands_.push_back(fmt::format("set cbrange [{}:{}]", range.low, range.high));
-    if (is_log) commands_.insert(commands_.end(), {"set logscale cb", log_tics("cb", range, false)});
-    figure.add_colour_bar(metric_.spec.name);
-  }
-
-  const Selection& selection_;
-  const Column& metric_;
-  Words commands_;
+/// Line by line from the bottom.
+struct PaintedCells {
+  Numbers places;
+  /// Empty unless the paint explains gaps.
+  Numbers gap_colours;
 };
 
-/// The paint of each cell, line by line from the bottom.
-Numbers paint_cells(const Scene& scene, RowSpan rows, const MapAxis& x, const MapAxis& y, const Paint& paint,
-                    Figure& figure) {
+PaintedCells paint_cells(const Scene& scene, RowSpan rows, const MapAxis& x, const MapAxis& y,
+                         const Paint& paint, Figure& figure) {
   constexpr std::size_t vacant = ~std::size_t{0};
   const Numbers& xs = scene.selection.column(x.name).values;
   const Numbers& ys = scene.selection.column(y.name).values;
@@ -110,13 +40,18 @@ Numbers paint_cells(const Scene& scene, RowSpan rows, const MapAxis& x, const Ma
       crowded.try_emplace(cell, 1, first[cell]).first->second.push_back(row);
     }
   }
-  Numbers cells(first.size());
-  std::ranges::transform(first, cells.begin(),
-                         [&](std::size_t row) { return row == vacant ? missing : paint.of(row); });
-  for (const auto& [cell, sharers] : crowded) cells[cell] = paint.of(sharers);
+  PaintedCells cells{Numbers(first.size(), missing),
+                     Numbers(paint.explains_gaps() ? first.size() : 0, missing)};
+  for (std::size_t cell = 0; cell < first.size(); ++cell) {
+    if (first[cell] == vacant) continue;
+    const auto sharers = crowded.find(cell);
+    const RowSpan tasks = sharers == crowded.end() ? RowSpan(&first[cell], 1) : RowSpan(sharers->second);
+    cells.places[cell] = paint.of(tasks);
+    if (paint.explains_gaps()) cells.gap_colours[cell] = paint.gap_colour(tasks);
+  }
   if (!crowded.empty()) {
     figure.add_caption(fmt::format("A cell with several tasks shows their {}.",
-                                   paint.is_label() ? "commonest label" : "median"));
+                                   paint.is_by_class() ? "commonest class" : "median"));
   }
   return cells;
 }
@@ -134,28 +69,42 @@ Rows pixels_along(const Numbers& edges) {
   return pixels;
 }
 
-std::string image_layer(const Numbers& cells, const Numbers& x_edges, const Numbers& y_edges,
+/// What the number of a cell is.
+enum class Ink { palette, rgb };
+
+void append_pixel(std::string& bytes, double cell, Ink ink) {
+  if (ink == Ink::palette) {
+    const auto place = static_cast<float>(cell);
+    bytes.append(reinterpret_cast<const char*>(&place), sizeof(place));
+    return;
+  }
+  static const double blank = colour_number(pale_grey);
+  const auto colour = static_cast<unsigned>(std::isnan(cell) ? blank : cell);
+  for (const unsigned shift : {16U, 8U, 0U}) bytes += static_cast<char>(colour >> shift);
+}
+
+std::string image_layer(const Numbers& cells, Ink ink, const Numbers& x_edges, const Numbers& y_edges,
                         Figure& figure) {
   const Rows across = pixels_along(x_edges);
   const Rows up = pixels_along(y_edges);
-  std::vector<float> pixels;
+  std::string pixels;
   for (const std::size_t y : up) {
-    for (const std::size_t x : across)
-      pixels.push_back(static_cast<float>(cells[y * (x_edges.size() - 1) + x]));
+    for (const std::size_t x : across) append_pixel(pixels, cells[y * (x_edges.size() - 1) + x], ink);
   }
   const double dx = (x_edges.back() - x_edges.front()) / static_cast<double>(across.size());
   const double dy = (y_edges.back() - y_edges.front()) / static_cast<double>(up.size());
-  const std::string data =
-      figure.add_binary({reinterpret_cast<const char*>(pixels.data()), pixels.size() * sizeof(float)});
-  return fmt::format("{} binary array=({},{}) format='%float' dx={} dy={} origin=({},{}) with image", data,
-                     across.size(), up.size(), dx, dy, x_edges.front() + dx / 2, y_edges.front() + dy / 2);
+  const std::string data = figure.add_binary(std::move(pixels));
+  return fmt::format("{} binary array=({},{}) format='{}' dx={} dy={} origin=({},{}) with {}", data,
+                     across.size(), up.size(), ink == Ink::palette ? "%float" : "%uchar%uchar%uchar", dx, dy,
+                     x_edges.front() + dx / 2, y_edges.front() + dy / 2,
+                     ink == Ink::palette ? "image" : "rgbimage");
 }
 
-std::string cells_layer(const Numbers& cells, const MapAxis& x, const MapAxis& y, Figure& figure) {
+std::string cells_layer(const Numbers& cells, Ink ink, const MapAxis& x, const MapAxis& y, Figure& figure) {
   constexpr std::size_t most_boxes = 2600;
   const Numbers x_edges = x.edges();
   const Numbers y_edges = y.edges();
-  if (cells.size() > most_boxes) return image_layer(cells, x_edges, y_edges, figure);
+  if (cells.size() > most_boxes) return image_layer(cells, ink, x_edges, y_edges, figure);
   Array boxes{.columns = {"left", "right", "bottom", "top", "colour"}};
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     const std::size_t i = cell % x.levels.size();
@@ -164,8 +113,8 @@ std::string cells_layer(const Numbers& cells, const MapAxis& x, const MapAxis& y
       boxes.values.insert(boxes.values.end(),
                           {x_edges[i], x_edges[i + 1], y_edges[j], y_edges[j + 1], cells[cell]});
   }
-  return figure.add_data(boxes) +
-         " using 1:3:1:2:3:4:5 with boxxyerror fill solid 1 border lw 0.5 lc palette";
+  return figure.add_data(boxes) + " using 1:3:1:2:3:4:5 with boxxyerror fill solid 1 border lw 0.5 lc " +
+         (ink == Ink::palette ? "palette" : "rgb variable");
 }
 
 /// Even bins over a scattered axis.
@@ -208,13 +157,19 @@ Panel map_panel(const Scene& scene, RowSpan rows, const MapLayout& layout, const
     Array points{.columns = {layout.x.name, layout.y.name, "colour"}};
     const Numbers& xs = scene.selection.column(layout.x.name).values;
     const Numbers& ys = scene.selection.column(layout.y.name).values;
-    for (const std::size_t row : rows)
-      points.values.insert(points.values.end(),
-                           {layout.x.place(xs[row]), layout.y.place(ys[row]), paint.of(row)});
+    Array gaps{.columns = points.columns};
+    for (const std::size_t& row : rows) {
+      const double gap = paint.explains_gaps() ? paint.gap_colour({&row, 1}) : missing;
+      Numbers& values = std::isnan(gap) ? points.values : gaps.values;
+      values.insert(values.end(), {layout.x.place(xs[row]), layout.y.place(ys[row]),
+                                   std::isnan(gap) ? paint.of({&row, 1}) : gap});
+    }
     const std::string data = figure.add_data(points);
     const double size = std::min(1.0, 2.5 * dot_size(rows.size()));
-    if (!paint.is_label()) panel.layers.push_back(layer(data, 0, 1, dots(pale_grey, size)));
-    panel.layers.push_back(fmt::format("{} using 1:2:3 with points pt 7 ps {:.2f} lc palette", data, size));
+    if (!paint.is_by_class()) panel.layers.push_back(layer(data, 0, 1, dots(pale_grey, size)));
+    const std::string coloured = fmt::format(" using 1:2:3 with points pt 7 ps {:.2f} lc ", size);
+    if (gaps.rows() > 0) panel.layers.push_back(figure.add_data(gaps) + coloured + "rgb variable");
+    panel.layers.push_back(data + coloured + "palette");
     const auto room_for = [](const MapAxis& axis) {
       return axis_around("", Numbers{axis.place(axis.levels.front()), axis.place(axis.levels.back())}).range;
     };
@@ -225,10 +180,13 @@ Panel map_panel(const Scene& scene, RowSpan rows, const MapLayout& layout, const
   const auto bins = static_cast<std::size_t>(std::sqrt(static_cast<double>(rows.size()) / 8));
   const MapAxis x = layout.is_grid ? layout.x : binned(layout.x, bins);
   const MapAxis y = layout.is_grid ? layout.y : binned(layout.y, bins);
-  panel.layers.push_back(cells_layer(paint_cells(scene, rows, x, y, paint, figure), x, y, figure));
+  const PaintedCells cells = paint_cells(scene, rows, x, y, paint, figure);
+  if (std::ranges::any_of(cells.gap_colours, [](double colour) { return !std::isnan(colour); }))
+    panel.layers.push_back(cells_layer(cells.gap_colours, Ink::rgb, x, y, figure));
+  panel.layers.push_back(cells_layer(cells.places, Ink::palette, x, y, figure));
   panel.x = page_axis(scene, "x", x, {x.edges().front(), x.edges().back()}, panel.commands);
   panel.y = page_axis(scene, "y", y, {y.edges().front(), y.edges().back()}, panel.commands);
-  if (!paint.is_label()) {
+  if (!paint.is_by_class()) {
     panel.commands.push_back(fmt::format(
         "set object rectangle from graph 0, 0 to graph 1, 1 behind fc rgb '{}' fill solid noborder",
         pale_grey));
@@ -254,16 +212,21 @@ Figure draw_curve(const Scene& scene, const std::string& along, const Column& me
     panel.y = log_axis_around(height.spec.name, heights);
 
   Figure figure({.width = 5.2, .height = 2.6}, 1);
-  for (const Rows& rows : group_rows(selection, scene.rows, is_label ? Words{metric.spec.name} : Words{})) {
+  std::vector<MapClasses::Class> classes{{.colour = series_colour(0)}};
+  std::vector<Rows> members{scene.rows};
+  if (is_label) {
+    const MapClasses by_label(selection, &metric);
+    classes = by_label.all();
+    members.assign(classes.size(), {});
+    for (const std::size_t row : scene.rows) members[by_label.of(row)].push_back(row);
+  }
+  for (std::size_t index = 0; index < classes.size(); ++index) {
+    if (members[index].empty()) continue;
     Array points{.columns = {along, height.spec.name}};
-    for (const std::size_t row : rows)
+    for (const std::size_t row : members[index])
       points.values.insert(points.values.end(), {input.values[row], height.values[row]});
-    const double label = metric.values[rows.front()];
-    if (is_label && std::isnan(label)) continue;
-    const std::string_view colour =
-        is_label ? label_colour(selection.group(), metric.spec.labels, static_cast<std::size_t>(label))
-                 : series_colour(0);
-    if (is_label) figure.add_legend(cell_text(metric.spec, label), dots(colour, 0.8));
+    const std::string_view colour = classes[index].colour;
+    if (is_label) figure.add_legend(classes[index].name, dots(colour, 0.8));
     panel.layers.push_back(layer(figure.add_data(without_hidden_points(points, panel.x, panel.y)), 0, 1,
                                  dots(colour, std::max(0.25, dot_size(scene.rows.size())))));
   }

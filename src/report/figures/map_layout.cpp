@@ -21,13 +21,6 @@ Numbers MapAxis::edges() const {
   return edges;
 }
 
-Words class_names(const Words& labels) { return labels + Words{"failed", "pending"}; }
-
-std::string_view class_colour(const JobGroup& group, const Words& labels, std::size_t index) {
-  if (index < labels.size()) return label_colour(group, labels, index);
-  return index == labels.size() ? grey : pale_grey;
-}
-
 Words ranked_axes(const Selection& selection, RowSpan rows) {
   Words axes = point_axes(selection, rows);
   if (axes.size() > 2) {

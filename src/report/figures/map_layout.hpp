@@ -23,14 +23,6 @@ struct MapLayout {
   Words projected;
 };
 
-// A map of labels has a class for each, then one for failed tasks and one for pending ones.
-Words class_names(const Words& labels);
-std::string_view class_colour(const JobGroup& group, const Words& labels, std::size_t index);
-inline std::size_t class_of(const Selection& selection, const Column& column, std::size_t row) {
-  if (!std::isnan(column.values[row])) return static_cast<std::size_t>(column.values[row]);
-  return column.spec.labels.size() + (selection.status(row) == Status::pending ? 1 : 0);
-}
-
 /// Needs two varying inputs, or a request that names both axes.
 MapLayout lay_out_map(const Selection& selection, RowSpan rows, const Words& ranked,
                       const PlotRequest& request);

@@ -51,7 +51,7 @@ bool stores(const Presentation& presentation, const StoredJob& job, const std::s
 
 /// The jobs that have what the figure needs.
 std::vector<const StoredJob*> suitable_jobs(const FigureKind& kind, const JobGroup& group) {
-  if (!kind.column.empty() && group.find(kind.column) == nullptr) return {};
+  if (!kind.column.empty() && group.find(group.job_column(kind.column)) == nullptr) return {};
   std::vector<const StoredJob*> jobs = group.jobs();
   std::erase_if(jobs, [&](const StoredJob* job) {
     return !kind.arrays.empty() && std::ranges::none_of(kind.arrays, [&](const std::string& array) {
@@ -115,7 +115,7 @@ Drawing draw(const JobGroup& candidates, const PlotRequest& request) {
   const JobGroup group = candidates.with_jobs(jobs);
   const Selection selection(group, request.where,
                             group.inputs() + request.metrics + request.y + request.by +
-                                Words{request.x, group.score(), kind.column});
+                                Words{request.x, group.score(), group.job_column(kind.column)});
   const Scene scene{selection, request,
                     request.task.empty() ? selection.all_rows() : Rows{find_task(selection, request.task)}};
   if (scene.rows.empty())

@@ -52,7 +52,7 @@ void Scene::draw_best_runs(Figure& figure, const std::string& array, const std::
   const Words keys = varying_inputs();
   bool is_empty = true;
   for (const Rows& runs : facets(keys, most)) {
-    const std::size_t row = score.empty() ? runs.front() : lowest_row(selection.column(score), runs);
+    const std::size_t row = score.empty() ? runs.front() : lowest_row(selection.job_column(score), runs);
     const Array values = selection.array(row, array);
     const std::string title = describe(selection, row, keys);
     if (values.rows() == 0) {

@@ -82,7 +82,7 @@ Words export_csv(const ResultStore& store, const Presentations& presentations, c
   }
   Words names = request.columns.empty() && request.array.empty() ? group.exported() : request.columns;
   std::erase(names, "task");
-  const Selection selection(group, request.where, names);
+  const Selection selection(group, request.where, names, Cells::as_stored);
   const Rows rows = selection.finished_rows();
   if (request.array.empty()) {
     std::vector<const Column*> columns;

@@ -186,9 +186,9 @@ class Results final : public Page {
   }
 
   void add_examples(const JobGroup& group, const Words& figures, const std::string& score) override {
-    const Selection selection(group, "", group.inputs() + Words{score});
+    const Selection selection(group, "", group.inputs() + Words{group.job_column(score)});
     const Rows all = selection.all_rows();
-    const Numbers& scores = selection.column(score).values;
+    const Numbers& scores = selection.job_column(score).values;
     Rows scored = all;
     std::erase_if(scored, [&](std::size_t row) { return std::isnan(scores[row]); });
     if (scored.empty()) return;

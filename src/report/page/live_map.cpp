@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "dynasweep/report/words.hpp"
+#include "figures/map_classes.hpp"
 #include "figures/map_layout.hpp"
 #include "figures/style.hpp"
 #include "output/escape.hpp"
@@ -37,6 +38,8 @@ struct Packing {
 constexpr std::size_t most_in_full = 100'000;
 constexpr Packing in_full{.digits = 6, .value_length = 5, .id_words = 4};
 constexpr Packing in_brief{.digits = 3, .value_length = 3, .id_words = 1};
+/// With more, the code of a class and a number needs another digit.
+constexpr std::size_t most_classes_in_brief = 8;
 
 /// The digits are the characters from '(' on, without '<', which could end the script element.
 void pack(std::string& text, std::uint64_t value, int length) {
@@ -114,6 +117,7 @@ class MapWriter {
     while (layout_.is_grid && cost() > most_cells) ++stride;
     if (layout_.is_grid && maps * cells() > most_in_full) {
       packing_ = in_brief;
+      if (classes_.all().size() > most_classes_in_brief) ++packing_.value_length;
       ambiguous_ = ambiguous_starts(selection);
     }
     layout_.x = thinned(std::move(layout_.x), stride);
@@ -130,12 +134,12 @@ class MapWriter {
             : Rows(rows.begin(),
                    rows.begin() + static_cast<std::ptrdiff_t>(std::min(rows.size(), most_dots / maps_)));
     Json long_ids = Json::object();
-    std::vector<std::size_t> counts(class_names_.size());
+    std::vector<std::size_t> counts(classes_.all().size());
     const std::string records = pack_records(shown, counts, long_ids);
     Json classes = Json::array();
     for (std::size_t index = 0; index < counts.size(); ++index) {
-      classes.push_back({{"name", class_names_[index]},
-                         {"colour", class_colour(selection_.group(), label_.spec.labels, index)},
+      classes.push_back({{"name", classes_.all()[index].name},
+                         {"colour", classes_.all()[index].colour},
                          {"count", counts[index]}});
     }
     Words shared;
@@ -218,7 +222,7 @@ class MapWriter {
         pack(records, 0, word_length * packing_.id_words);
         continue;
       }
-      const std::size_t kind = class_of(selection_, label_, row);
+      const std::size_t kind = classes_.of(row);
       ++counts[kind];
       pack(records, number_code(numbers[row], packing_.digits) * (counts.size() + 1) + kind,
            packing_.value_length);
@@ -236,7 +240,7 @@ class MapWriter {
   const Selection& selection_;
   const Column& label_ = selection_.column(selection_.group().score());
   const Column& number_ = selection_.column(selection_.group().number_behind_score());
-  Words class_names_ = class_names(label_.spec.labels);
+  MapClasses classes_{selection_, &label_};
   MapLayout layout_;
   std::size_t maps_;
   Packing packing_ = in_full;

@@ -146,12 +146,13 @@ Words variant_keys(const Selection& selection, RowSpan rows) {
   Words candidates = contested(selection, rows, settings);
   Words named_otherwise{"job"};
   for (const StoredJob* job : group.jobs())
-    named_otherwise = united(named_otherwise, group.presentation_of(*job).spelled_out_settings);
+    named_otherwise =
+        united(named_otherwise, group.job_columns(group.presentation_of(*job).spelled_out_settings));
   std::erase_if(candidates, [&](const std::string& name) { return contains(named_otherwise, name); });
   const Presentation& shown = group.presentation();
-  std::ranges::stable_sort(candidates, {},
-                           [&](const std::string& name) { return index_of(shown.leading_settings, name); });
-  if (!shown.variant_name.empty()) candidates.push_back(shown.variant_name);
+  const Words leading = group.job_columns(shown.leading_settings);
+  std::ranges::stable_sort(candidates, {}, [&](const std::string& name) { return index_of(leading, name); });
+  if (!shown.variant_name.empty()) candidates.push_back(group.job_column(shown.variant_name));
   return distinguishing(selection, rows, candidates + settings);
 }
 
@@ -204,6 +205,10 @@ Tally tally(const Selection& selection, RowSpan rows) {
     if (status != Status::pending && status != Status::ok) ++counts.failed;
   }
   return counts;
+}
+
+std::string failure_text(Status status) {
+  return fmt::format("failed ({})", status_names()[static_cast<std::size_t>(status)]);
 }
 
 std::string shortfall(const Selection& selection, RowSpan rows) {

@@ -11,6 +11,7 @@
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/report/commands/presentations.hpp"
 #include "dynasweep/report/words.hpp"
+#include "dynasweep/sweep/column_names.hpp"
 
 namespace dynasweep::report {
 namespace {
@@ -37,6 +38,26 @@ Words varying_settings(const std::vector<const StoredJob*>& jobs) {
     }
   }
   return names;
+}
+
+Words coordinates_in(const ResultStore& store) {
+  Words names;
+  for (const StoredJob& job : store.jobs()) {
+    for (const ColumnSpec& column : job.columns) {
+      if (sweep::is_coordinate(column)) add_once(names, column.name);
+    }
+  }
+  return names;
+}
+
+void clear_failed_cells(Frame& frame, const Words& names) {
+  const Numbers& statuses = frame.at("status").values;
+  for (Column& column : frame.columns) {
+    if (!contains(names, column.spec.name)) continue;
+    for (std::size_t row = 0; row < frame.rows(); ++row) {
+      if (is_failure(static_cast<Status>(static_cast<int>(statuses[row])))) column.values[row] = missing;
+    }
+  }
 }
 
 /// Appends the cells of `part` as labels of `whole`.
@@ -77,7 +98,8 @@ JobGroup::JobGroup(const ResultStore& store, const Presentations& presentations,
     : store_(&store),
       presentations_(&presentations),
       jobs_(std::move(jobs)),
-      varying_settings_(varying_settings(jobs_)) {
+      taken_names_(coordinates_in(store)),
+      varying_settings_(job_columns(varying_settings(jobs_))) {
   for (const Presentation& presentation : presentations.all()) by_precedence_.push_back(&presentation);
   std::stable_partition(by_precedence_.begin(), by_precedence_.end(),
                         [this](const Presentation* presentation) {
@@ -127,9 +149,9 @@ const Presentation& JobGroup::presentation_of(const StoredJob& job) const {
 
 std::string JobGroup::declared_result(std::string Presentation::*field) const {
   const Words results = names({ColumnRole::result});
-  if (contains(results, presentation().*field)) return presentation().*field;
+  if (std::string own = job_column(presentation().*field); contains(results, own)) return own;
   for (const Presentation* other : by_precedence_) {
-    if (contains(results, other->*field)) return other->*field;
+    if (std::string name = job_column(other->*field); contains(results, name)) return name;
   }
   return "";
 }
@@ -147,6 +169,15 @@ std::string JobGroup::number_behind_score() const {
 std::string JobGroup::numeric_score() const {
   const std::string number = number_behind_score();
   return find(score())->type == ColumnType::label && !number.empty() ? number : score();
+}
+
+std::string JobGroup::job_column(std::string_view declared) const {
+  return sweep::shown_name(declared, taken_names_);
+}
+
+Words JobGroup::job_columns(Words declared) const {
+  for (std::string& name : declared) name = job_column(name);
+  return declared;
 }
 
 const ColumnSpec* JobGroup::find(std::string_view name) const {
@@ -179,7 +210,7 @@ Words JobGroup::all_names() const {
   return names;
 }
 
-Frame JobGroup::read(const Words& names) const {
+Frame JobGroup::read(const Words& names, Cells cells) const {
   std::vector<Frame> frames;
   for (const StoredJob* job : jobs_) {
     Words own;
@@ -187,6 +218,8 @@ Frame JobGroup::read(const Words& names) const {
       if (name != "status" && has_column(*job, name)) own.push_back(name);
     }
     Frame& frame = frames.emplace_back(store_->read(*job, own));
+    if (cells == Cells::meaningful)
+      clear_failed_cells(frame, job_columns(presentation_of(*job).void_on_failure));
     if (contains(names, "job") && !has_column(*job, "job")) {
       frame.columns.push_back({*find("job"), Numbers(frame.rows(), static_cast<double>(frames.size() - 1))});
     }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/sweep/column_names.hpp"
 
 namespace dynasweep::report {
 namespace {
@@ -26,14 +27,16 @@ std::string notice_for(const LimitedArray& list, const Column& counts, const Col
 
 std::string LimitedArray::notice(const Selection& selection, RowSpan rows) const {
   const JobGroup& group = selection.group();
-  if (!group.keeps(array) || group.find(count) == nullptr || group.find(limit) == nullptr) return "";
-  selection.load({count, limit});
-  return notice_for(*this, selection.column(count), selection.column(limit), rows);
+  const Words names = group.job_columns({count, limit});
+  if (!group.keeps(array) || group.find(names[0]) == nullptr || group.find(names[1]) == nullptr) return "";
+  selection.load(names);
+  return notice_for(*this, selection.job_column(count), selection.job_column(limit), rows);
 }
 
 std::string LimitedArray::notice(const Frame& task) const {
-  if (task.find(count) == nullptr || task.find(limit) == nullptr) return "";
-  return notice_for(*this, task.at(count), task.at(limit), Rows{0});
+  const Column* counts = sweep::find_job_column(task, count);
+  const Column* limits = sweep::find_job_column(task, limit);
+  return counts == nullptr || limits == nullptr ? "" : notice_for(*this, *counts, *limits, Rows{0});
 }
 
 }  // namespace dynasweep::report

@@ -130,9 +130,10 @@ Words own_columns(const JobGroup& group, const Words& names) {
 
 }  // namespace
 
-Selection::Selection(JobGroup group, std::string_view where, const Words& wanted) : group_(std::move(group)) {
+Selection::Selection(JobGroup group, std::string_view where, const Words& wanted, Cells cells)
+    : group_(std::move(group)), cells_(cells) {
   const Filter filter(where);
-  Frame frame = group_.read(own_columns(group_, wanted + filter.words()));
+  Frame frame = group_.read(own_columns(group_, wanted + filter.words()), cells_);
   tasks_ = std::move(frame.tasks);
   keep(std::move(frame.columns));
   status_ = &columns_.at("status");
@@ -173,7 +174,7 @@ Rows Selection::finished_rows() const {
 void Selection::load(const Words& names) const {
   Words unread = own_columns(group_, names);
   std::erase_if(unread, [this](const std::string& name) { return columns_.contains(name); });
-  if (!unread.empty()) keep(group_.read(unread).columns);
+  if (!unread.empty()) keep(group_.read(unread, cells_).columns);
 }
 
 const Column& Selection::column(const std::string& name) const {

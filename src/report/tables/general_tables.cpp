@@ -40,10 +40,8 @@ void put_overall_shares(GroupedTable& table, const Selection& selection, const s
       for (const Rows& alike : group_rows(selection, rows, {"status"})) {
         table.add_row(alike);
         const Status status = selection.status(alike.front());
-        table.put(
-            key_heading(metric),
-            fmt::format("({})",
-                        status == Status::ok ? "none" : status_names()[static_cast<std::size_t>(status)]));
+        const std::string unfailed = status == Status::ok ? "(none)" : "(pending)";
+        table.put(key_heading(metric), is_failure(status) ? failure_text(status) : unfailed);
         table.put(count_heading("count"), static_cast<double>(alike.size()));
       }
       continue;
@@ -93,7 +91,7 @@ Table statistics_table(const Selection& selection, const Words& keys, const Word
       table.add_row(rows).starts_block = metrics.size() > 1 && metric == metrics.front();
       if (metrics.size() > 1) table.put(key_heading("metric"), metric);
       table.put_tally(rows);
-      const SampleSummary summary = summarise(table.values(metric, rows));
+      const SampleSummary summary = summarise(values_of(selection.column(metric), rows));
       table.put({.name = "values", .style = CellStyle::count, .csv_only = !sparse},
                 static_cast<double>(summary.count));
       table.put_statistics(summary, statistics);

@@ -28,7 +28,9 @@ void GroupedTable::put_tally(RowSpan rows) {
 }
 
 void GroupedTable::put_median(const Heading& heading, RowSpan rows) {
-  if (selection_.group().find(heading.name) != nullptr) put(heading, median(values(heading.name, rows)));
+  Heading shown = heading;
+  shown.name = selection_.group().job_column(heading.name);
+  if (selection_.group().find(shown.name) != nullptr) put(shown, median(values(heading.name, rows)));
 }
 
 void GroupedTable::put_statistics(const SampleSummary& summary, const Words& statistics) {

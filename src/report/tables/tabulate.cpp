@@ -21,7 +21,10 @@ Words first_of(Words names, std::size_t count) {
 }
 
 Words listed_results(const JobGroup& group) {
-  return or_else(group.presentation().listed_results, first_of(group.names({ColumnRole::result}), 6));
+  Words listed = group.job_columns(group.presentation().listed_results);
+  // Rows of a job's earlier revisions may lack some.
+  std::erase_if(listed, [&](const std::string& name) { return group.find(name) == nullptr; });
+  return or_else(listed, first_of(group.names({ColumnRole::result}), 6));
 }
 
 const TableKind& task_list() {
@@ -119,13 +122,13 @@ Selection select(const JobGroup& group, const TableRequest& request, const Words
 }
 
 Table make_table(const TableKind& kind, const JobGroup& group, const TableRequest& request) {
-  return kind.make(select(group, request, group.inputs() + kind.columns), request);
+  return kind.make(select(group, request, group.inputs() + group.job_columns(kind.columns)), request);
 }
 
 Table view_table(const JobGroup& group, const TableRequest& request) {
   const TableKind& view = find_view(group, request.view);
   check_options(view, request);
-  for (const std::string& column : view.columns) {
+  for (const std::string& column : group.job_columns(view.columns)) {
     if (group.find(column) == nullptr)
       throw UnknownColumn(fmt::format("{} has no column '{}'", group.name(), column));
   }
