@@ -16,6 +16,10 @@ constexpr double most_steps = 1e15;
 /// In the order of `Method`.
 const Words methods{"auto", "runge-kutta", "implicit"};
 
+double end_of(const Settings& settings) {
+  return settings.is("t_end", "auto") ? HUGE_VAL : settings.real("t_end");
+}
+
 }  // namespace
 
 std::vector<SettingSpec> integration_settings(const SystemInfo& system, double t_end,
@@ -47,17 +51,15 @@ std::vector<SettingSpec> integration_settings(const SystemInfo& system, double t
            {1, most_steps}}};
 }
 
-double time_span(const Settings& settings) {
-  return std::abs(settings.real("t_end") - settings.real("t_start"));
-}
+double time_span(const Settings& settings) { return std::abs(end_of(settings) - settings.real("t_start")); }
 
 IntegrationOptions integration_options(const Batch& batch) {
   const Settings& settings = batch.settings;
   const double horizon =
       settings.has("t_max") ? settings.real("t_max") - settings.real("t_start") : time_span(settings);
-  const double budget = std::min(most_steps, 1e7 + 1000 * horizon);
+  const double budget = std::min(most_steps, 1e7 + (std::isfinite(horizon) ? 1000 * horizon : 0));
   return {
-      .t_end = settings.real("t_end"),
+      .t_end = end_of(settings),
       .tolerance = settings.real("tolerance"),
       .escape_radius =
           settings.is("escape_radius", "auto") ? no_escape_radius : settings.real("escape_radius"),

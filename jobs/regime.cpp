@@ -5,8 +5,8 @@
 
 #include <fmt/format.h>
 
-#include "dynasweep/chaos/spectrum.hpp"
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/words.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
 #include "kinds.hpp"
 #include "presentation/kinds.hpp"
@@ -18,28 +18,55 @@ namespace {
 class RowWriter {
  public:
   RowWriter(Records& records, const Words& variables, std::size_t exponents) : records_(records) {
+    using Result = RegimeResult;
+    for (const auto& [name, field] : {std::pair("t_reached", &Result::t_reached),
+                                      {"turns", &Result::turns},
+                                      {"escape_time", &Result::escape_time},
+                                      {"divergence", &Result::divergence},
+                                      {"megno", &Result::megno},
+                                      {"rotation", &Result::rotation},
+                                      {"period", &Result::period},
+                                      {"peaks", &Result::peaks},
+                                      {"forcing_periods", &Result::forcing_periods},
+                                      {"multiplier", &Result::multiplier}}) {
+      numbers_.emplace_back(records.column(name), field);
+    }
     for (std::size_t k = 1; k <= exponents; ++k) {
       exponents_.push_back({records.column(fmt::format("lyapunov_{}", k)),
                             records.column(fmt::format("lyapunov_{}_error", k))});
     }
     for (const std::string& x : variables) {
       variables_.push_back({records.column(x + "_end"), records.column(x + "_min"),
-                            records.column(x + "_max"), records.column(x + "_rms")});
+                            records.column(x + "_max"), records.column(x + "_mean"),
+                            records.column(x + "_rms")});
     }
   }
 
   void operator()(std::size_t row, const RegimeResult& result) const {
-    const OrbitHistory& history = result.history;
-    const bool escaped = result.outcome == Outcome::escaped;
-    const double t_reached = history.segments.back().t_stop;
-    records_.set(row, regime_, static_cast<double>(result.regime));
-    records_.set(row, t_reached_, t_reached);
-    if (escaped) records_.set(row, escape_time_, t_reached);
-    for (std::size_t i = 0; i < variables_.size(); ++i) records_.set(row, variables_[i].end, result.end[i]);
-    if (history.span() > 0) write_averages(row, history);
-    if (keeps_history_) records_.store(row, "history", running_exponents(history));
-    if (escaped) return records_.finish(row, Status::ok);
-    records_.finish(row, status_of(result.outcome), std::string(result.message));
+    // Sliding makes some numbers infinite, and their cells stay empty.
+    const auto set = [&](std::size_t column, double value) {
+      if (std::isfinite(value)) records_.set(row, column, value);
+    };
+    if (result.regime) set(regime_, static_cast<double>(*result.regime));
+    for (const auto& [column, field] : numbers_) set(column, result.*field);
+    for (std::size_t i = 0; i < variables_.size(); ++i) set(variables_[i].end, result.end[i]);
+    for (std::size_t i = 0; i < result.statistics.size(); ++i) {
+      set(variables_[i].min, result.statistics[i].lowest);
+      set(variables_[i].max, result.statistics[i].highest);
+      set(variables_[i].mean, result.statistics[i].mean);
+      set(variables_[i].rms, result.statistics[i].rms);
+    }
+    double sum = 0;
+    for (std::size_t k = 0; k < result.spectrum.size(); ++k) {
+      set(exponents_[k].value, result.spectrum[k].value);
+      if (std::isfinite(result.spectrum[k].value)) set(exponents_[k].error, result.spectrum[k].error);
+      sum += result.spectrum[k].value;
+    }
+    if (result.spectrum.size() == variables_.size()) set(sum_, sum);
+    set(kaplan_yorke_, kaplan_yorke_dimension(result.spectrum, variables_.size()));
+    if (keeps_history_) records_.store(row, "history", result.convergence);
+    if (result.regime) return records_.finish(row, Status::ok);
+    records_.finish(row, status_of(result.ending.outcome), result.ending.message);
   }
 
  private:
@@ -47,51 +74,15 @@ class RowWriter {
     std::size_t value, error;
   };
   struct VariableColumns {
-    std::size_t end, min, max, rms;
+    std::size_t end, min, max, mean, rms;
   };
-
-  void write_averages(std::size_t row, const OrbitHistory& history) const {
-    const std::vector<Exponent> spectrum = lyapunov_spectrum(history);
-    double sum = 0;
-    for (std::size_t k = 0; k < spectrum.size() && std::isfinite(spectrum[k].value); ++k) {
-      records_.set(row, exponents_[k].value, spectrum[k].value);
-      records_.set(row, exponents_[k].error, spectrum[k].error);
-      sum += spectrum[k].value;
-    }
-    if (history.lost_dimensions == 0) {
-      if (spectrum.size() == variables_.size()) records_.set(row, sum_, sum);
-      records_.set(row, divergence_, history.divergence);
-    }
-    records_.set(row, kaplan_yorke_, kaplan_yorke_dimension(spectrum, variables_.size()));
-    records_.set(row, megno_, history.megno);
-    const std::size_t last = history.segments.size() - 1;
-    for (std::size_t i = 0; i < variables_.size(); ++i) {
-      records_.set(row, variables_[i].min, history.lowest(i, 1, last));
-      records_.set(row, variables_[i].max, history.highest(i, 1, last));
-      records_.set(row, variables_[i].rms, std::sqrt(std::max(0.0, history.mean_squares[i])));
-    }
-  }
-
-  std::vector<double> running_exponents(const OrbitHistory& history) const {
-    std::vector<double> rows;
-    for (std::size_t mark = 1; mark < history.segments.size(); ++mark) {
-      double largest = history.rate(0, 0, mark);
-      for (std::size_t k = 1; k < exponents_.size(); ++k)
-        largest = std::max(largest, history.rate(k, 0, mark));
-      rows.insert(rows.end(), {history.segments[mark].t_stop, largest});
-    }
-    return rows;
-  }
 
   Records& records_;
   bool keeps_history_ = records_.keeps("history");
   std::size_t regime_ = records_.column("regime");
-  std::size_t t_reached_ = records_.column("t_reached");
-  std::size_t escape_time_ = records_.column("escape_time");
   std::size_t sum_ = records_.column("lyapunov_sum");
-  std::size_t divergence_ = records_.column("divergence");
   std::size_t kaplan_yorke_ = records_.column("kaplan_yorke");
-  std::size_t megno_ = records_.column("megno");
+  std::vector<std::pair<std::size_t, double RegimeResult::*>> numbers_;
   std::vector<ExponentColumns> exponents_;
   std::vector<VariableColumns> variables_;
 };
@@ -99,10 +90,13 @@ class RowWriter {
 class RegimeJob final : public Job {
  public:
   JobInfo info() const override {
+    RevisionNote note = new_integrator_note();
+    note.reason += ", and verdicts follow new rules";
+    note.new_defaults.insert(note.new_defaults.end(), {"t_end", "t_max", "transient", "precision", "maxima"});
     return {.kind = "regime",
             .summary = "Lyapunov exponents and a verdict on each orbit",
             .revision = 2,
-            .revision_notes = {new_integrator_note()}};
+            .revision_notes = {note}};
   }
 
   void present(Presentation& shown) const override { jobs::present_regime(shown); }
@@ -112,6 +106,9 @@ class RegimeJob final : public Job {
     const SystemInfo& system = subject.system->info();
     const auto dimension = static_cast<double>(system.variables.size());
     std::vector<SettingSpec> specs = integration_settings(system, system.horizons.regime, 1e-9);
+    specs.front() = {
+        "t_end", real, "the time to integrate to; with auto, until each orbit's verdict is settled",
+        "auto",  {},   {"auto"}};
     specs.insert(
         specs.end(),
         {{"exponents",
@@ -119,13 +116,34 @@ class RegimeJob final : public Job {
           "how many Lyapunov exponents; the verdict needs only one",
           std::min(dimension, 8.0),
           {1, dimension}},
-         {"transient", real, "the time that the averages leave out; by default a tenth of the time to t_end",
+         {"precision",
+          real,
+          "with auto, the share of a chaotic orbit's lyapunov_1 that its error must reach; by default 0.05",
+          std::nullopt,
+          {1e-4, 1}},
+         {"maxima",
+          word,
+          "the variable whose maxima peaks counts; by default the first",
+          std::nullopt,
+          {},
+          system.variables},
+         {"transient", real,
+          "the time that the averages leave out; by default a tenth of the time, or with auto a quarter",
           std::nullopt, not_negative},
-         {"t_max", real, "undecided orbits go on until then; by default t_end"}});
+         {"t_max", real,
+          "undecided orbits go on until then, by default t_end; with auto, no orbit goes further"}});
     return specs;
   }
 
-  void resolve(const Subject& /*subject*/, Settings& settings) const override {
+  void resolve(const Subject& subject, Settings& settings) const override {
+    settings.set_default("maxima", subject.variables().front());
+    if (settings.is("t_end", "auto")) {
+      settings.set_default("precision", RegimeOptions().precision);
+      const double transient = settings.has("transient") ? settings.real("transient") : 0;
+      if (settings.has("t_max") && settings.real("t_max") <= settings.real("t_start") + transient)
+        throw SettingError("t_max", "t_max must be after t_start and the transient");
+      return;
+    }
     const double t_end = settings.real("t_end");
     require_forward_time(settings);
     settings.set_default("transient", time_span(settings) / 10);
@@ -146,33 +164,53 @@ class RegimeJob final : public Job {
       columns.push_back({fmt::format("lyapunov_{}", k), real, "a Lyapunov exponent, largest first"});
       columns.push_back({fmt::format("lyapunov_{}_error", k), real, "its scatter and drift over the time"});
     }
-    columns.insert(columns.end(),
-                   {{"lyapunov_sum", real, "the sum of a full spectrum, which should equal the divergence"},
-                    {"divergence", real, "the mean divergence of the flow along the orbit"},
-                    {"kaplan_yorke", real, "the Kaplan-Yorke dimension, where the exponents suffice"},
-                    {"megno", real, "the mean MEGNO: at most about 2 on a regular orbit"},
-                    {"t_reached", real, "the time to which the orbit was followed"},
-                    {"escape_time", real, "when it passed the escape radius"}});
+    columns.insert(
+        columns.end(),
+        {{"lyapunov_sum", real, "the sum of a full spectrum, which should equal the divergence"},
+         {"divergence", real, "the mean divergence of the flow along the orbit"},
+         {"kaplan_yorke", real, "the Kaplan-Yorke dimension, where the exponents suffice"},
+         {"megno", real, "the mean MEGNO: at most about 2 on a regular orbit"},
+         {"t_reached", real, "the time to which the orbit was followed"},
+         {"escape_time", real, "when it passed the escape radius, blew up or began to drift away"},
+         {"turns", integer, "about how many turns it made by t_reached"},
+         {"period", real, "of a periodic orbit"},
+         {"peaks", integer, "the maxima in one period"},
+         {"forcing_periods", integer, "the period over that of the force"},
+         {"multiplier", real, "the largest modulus of a Floquet multiplier, leaving out the flow's own"},
+         {"rotation", real, "the mean rate of the first angle that winds"}});
     add_variable_columns(columns, subject, "_end", "the last state");
     add_variable_columns(columns, subject, "_min", "the least value after the transient");
     add_variable_columns(columns, subject, "_max", "the greatest value after the transient");
+    add_variable_columns(columns, subject, "_mean", "the mean after the transient");
     add_variable_columns(columns, subject, "_rms", "the root mean square after the transient");
     return outputs;
   }
 
   Demand demand(const Subject& subject, const Settings& settings) const override {
-    return integration_demand(*subject.system, settings, settings.count("exponents"));
+    if (!settings.is("t_end", "auto"))
+      return integration_demand(*subject.system, settings, settings.count("exponents"));
+    // An orbit takes some hundred turns, and a chaotic one more as the inverse square of the precision.
+    constexpr double usual_turns = 500;
+    const double turns =
+        usual_turns * std::max(1.0, std::pow(RegimeOptions().precision / settings.real("precision"), 2));
+    Settings usual = settings;
+    usual.set("t_end", settings.real("t_start") + turns / subject.system->info().events_per_time);
+    return integration_demand(*subject.system, usual, settings.count("exponents"));
   }
 
   Settings pilot(const Subject& subject, const Settings& settings) const override {
-    return shortened(settings, subject.system->info().horizons.regime / 4);
+    return settings.is("t_end", "auto") ? settings
+                                        : shortened(settings, subject.system->info().horizons.regime / 4);
   }
 
   void run(const Batch& batch, Records& records) const override {
-    const RegimeOptions options{.integration = integration_options(batch),
-                                .exponents = batch.settings.count("exponents"),
-                                .transient = batch.settings.real("transient"),
-                                .t_max = batch.settings.real("t_max")};
+    const Settings& settings = batch.settings;
+    RegimeOptions options{.integration = integration_options(batch),
+                          .exponents = settings.count("exponents"),
+                          .maxima = index_of(batch.subject.variables(), settings.word("maxima"))};
+    if (settings.has("transient")) options.transient = settings.real("transient");
+    if (settings.has("t_max")) options.t_max = settings.real("t_max");
+    if (settings.has("precision")) options.precision = settings.real("precision");
     map_regimes(*batch.subject.system, batch.points, options,
                 RowWriter(records, batch.subject.variables(), options.exponents));
   }

@@ -2,13 +2,12 @@
 
 #include <cstddef>
 
-#include "dynasweep/chaos/orbit_history.hpp"
 #include "dynasweep/dynamics/lanes.hpp"
+#include "orbit_history.hpp"
 
 namespace dynasweep::chaos {
 
-/// Keeps the running sums of every lane: MEGNO, the divergence, and the range and mean square of each
-/// variable.
+/// Keeps the running sums of every lane's current segment.
 class OrbitMeter {
  public:
   explicit OrbitMeter(Lanes& lanes);
@@ -18,28 +17,37 @@ class OrbitMeter {
 
   /// Fills in the segment that ends now, and starts the next.
   void close_segment(std::size_t lane, Segment& segment);
-  /// At the end of the transient.
-  void restart_averages(std::size_t lane);
-  void read_averages(std::size_t lane, OrbitHistory& history) const;
+  /// The mean MEGNO of Cincotta, Giordano and Simo (2003), from the start.
+  double megno(std::size_t lane) const;
+  /// Since the start.
+  Pack steps(std::size_t pack) const { return sums_[pack].steps; }
 
  private:
   struct Sums {
-    /// Of the first tangent.
-    Pack previous_growth, growth_integral;
+    Pack steps, t_segment;
+    /// Of the first tangent; the integrals are from the start, and up to the segment.
+    Pack previous_growth, growth_integral, earlier_growth_integral;
     Pack megno, megno_integral;
-    /// Less the lanes' `jump_growth` at the end of the transient.
-    Pack divergence_integral;
+    /// Less the lanes' `jump_growth` at the segment's start.
+    Pack log_volume;
     Pack lost_dimensions;
   };
+  /// Of one variable.
+  struct Tally {
+    Pack lowest, highest, sum, squares, maxima;
+    /// In the last step that moved it.
+    Pack change;
+  };
 
-  void restart_ranges(std::size_t lane);
+  Tally* tallies(std::size_t pack) const { return reinterpret_cast<Tally*>(tallies_[pack]); }
+  void start_segment(std::size_t lane);
   void add_divergence();
   double current_divergence(std::size_t lane) const;
 
   Lanes& lanes_;
   bool constant_divergence_;
   LaneState<Sums> sums_;
-  LaneTable &square_integrals_, &lowest_, &highest_;
+  LaneTable& tallies_;
   LaneTable nodes_, node_times_, traces_;
 };
 

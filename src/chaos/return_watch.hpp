@@ -2,45 +2,63 @@
 
 #include <cstddef>
 
-#include "dynasweep/chaos/orbit_history.hpp"
+#include "orbit_history.hpp"
 #include "step_curve.hpp"
+#include "verdict.hpp"
 
 namespace dynasweep::chaos {
 
-/// Measures how closely each orbit comes back to an anchor, a state that it has passed. That tells periodic
-/// from quasiperiodic in every kind of system, where the exponents do so only in dissipative ones.
+/// Measures how each orbit comes back to an anchor, a state that it has passed, and finds the period of one
+/// that comes back exactly. That tells periodic from quasiperiodic in every kind of system, where the
+/// exponents do so only in dissipative ones.
 class ReturnWatch {
  public:
-  /// A return within `enough` ends the search.
-  ReturnWatch(Lanes& lanes, double enough);
+  explicit ReturnWatch(Lanes& lanes);
 
   void clear(std::size_t lane) const;
-  /// Anchors the lane at its current state. The history gives the scale of each variable.
-  void anchor(std::size_t lane, const OrbitHistory& history) const;
+  /// Anchors the lane at its current state. The history gives each variable's scale. With a `forcing_period`
+  /// above 0, only returns after whole ones count. `turns` is how many the orbit has made.
+  void anchor(std::size_t lane, const OrbitHistory& history, double forcing_period, double turns) const;
   void after_step(DenseOutput& dense);
-  Return result(std::size_t lane) const;
+
+  Returns returns(std::size_t lane) const;
+  double anchor_time(std::size_t lane) const { return state_.get(lane, &State::t_anchor); }
+  /// Whether the orbit has come back exactly once, and its second return is not yet due.
+  bool is_confirming(std::size_t lane) const;
+  /// Above 0 once it has come back exactly twice, after equal times.
+  Pack period(std::size_t pack) const { return state_[pack].period; }
 
  private:
   struct State {
-    Pack watching, passes, closest;
+    Pack watching, t_anchor, turns, passes, closest;
+    /// The greatest distance at a pass, and 1 if the last was not nearby.
+    Pack farthest, is_away, comebacks;
+    /// The greatest distance at the end of a step. Below 1, the motion has shrunk since the scales were
+    /// taken.
+    Pack excursion;
     /// Above the plane across the flow at the anchor.
     Pack height;
     /// 1 more than the index of the first angle that winds, or 0 if there is none.
     Pack winding;
+    Pack forcing_period;
+    /// The time to the first exact return, and its distance.
+    Pack candidate, candidate_distance;
+    Pack period;
   };
 
+  static void count_passes(State& state, Mask mask, Pack distance);
+  void set_scales(std::size_t lane, const OrbitHistory& history) const;
   void watch_plane(std::size_t pack, Mask watched, DenseOutput& dense);
-  void watch_angle(std::size_t lane, const StepCurve& curve);
-  void note_distance(std::size_t lane, double distance) const;
+  void watch_angle(std::size_t lane, const StepCurve& curve) const;
+  void watch_force(std::size_t lane, const StepCurve& curve) const;
   Pack chord_distance(std::size_t pack, Pack fraction, Pack& sag) const;
-  double exact_distance(std::size_t lane, const StepCurve& curve) const;
   double distance_at(std::size_t lane, const StepCurve& curve, double fraction) const;
+  void note_pass(std::size_t lane, const StepCurve& curve, double fraction) const;
 
   Lanes& lanes_;
   std::size_t dimension_;
-  double enough_;
   LaneState<State> state_;
-  LaneTable &anchor_, &anchor_slope_, &weight_, &normal_, &winds_;
+  LaneTable &anchor_, &anchor_slope_, &weight_, &normal_;
 };
 
 }  // namespace dynasweep::chaos

@@ -1,44 +1,42 @@
-#include "dynasweep/chaos/spectrum.hpp"
+#include "spectrum.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "dynasweep/core/schema.hpp"
-
 namespace dynasweep {
-namespace {
+namespace chaos {
 
 Exponent exponent_of(const OrbitHistory& history, std::size_t tangent) {
-  const std::size_t count = history.segments.size() - 1;
-  const double mean = history.rate(tangent, 0, count);
+  const std::size_t count = history.last();
+  const double mean = history.rate(0, count, tangent);
   if (count < 2) return {mean, missing};
   // The standard error by batch means, with segments weighted by their length.
   double scatter = 0;
-  for (std::size_t i = 1; i <= count; ++i) {
-    const double length = history.segments[i].t_stop - history.segments[i - 1].t_stop;
-    const double deviation = history.rate(tangent, i - 1, i) - mean;
+  for (std::size_t k = 1; k <= count; ++k) {
+    const double length = history.elapsed(k) - history.elapsed(k - 1);
+    const double deviation = history.rate(k - 1, k, tangent) - mean;
     if (length > 0) scatter += length * deviation * deviation;
   }
   const double variance = scatter / (history.span() * static_cast<double>(count - 1));
   // A regular orbit's exponent decays as ln(t) / t, a bias that shows as drift and not as scatter.
-  const double drift = history.rate(tangent, 0, count / 2) - history.rate(tangent, count / 2, count);
+  const double drift = history.rate(0, count / 2, tangent) - history.rate(count / 2, count, tangent);
   return {mean, std::sqrt(variance + drift * drift)};
 }
 
-}  // namespace
-
-std::vector<Exponent> lyapunov_spectrum(const OrbitHistory& history) {
-  if (history.span() <= 0) return {};
-  std::vector<Exponent> spectrum(history.segments.back().growth.size());
-  for (std::size_t tangent = 0; tangent < spectrum.size(); ++tangent)
-    spectrum[tangent] = exponent_of(history, tangent);
-  // Sliding flattens the last tangents, which are then put back only to keep the numbers finite.
-  for (std::size_t k = history.mean_squares.size() - history.lost_dimensions; k < spectrum.size(); ++k)
+void complete_spectrum(std::vector<Exponent>& spectrum, std::size_t dimension, std::size_t lost_dimensions) {
+  for (std::size_t k = dimension - std::min(dimension, lost_dimensions); k < spectrum.size(); ++k)
     spectrum[k] = {-HUGE_VAL, 0};
-  std::sort(spectrum.begin(), spectrum.end(),
-            [](const Exponent& a, const Exponent& b) { return a.value > b.value; });
+  std::ranges::sort(spectrum, std::greater(), &Exponent::value);
+}
+
+std::vector<Exponent> spectrum_of(const OrbitHistory& history) {
+  std::vector<Exponent> spectrum(history.segments.back().growth.size());
+  for (std::size_t k = 0; k < spectrum.size(); ++k) spectrum[k] = exponent_of(history, k);
+  complete_spectrum(spectrum, history.segments.back().variables.size(), history.lost_dimensions());
   return spectrum;
 }
+
+}  // namespace chaos
 
 double kaplan_yorke_dimension(std::span<const Exponent> spectrum, std::size_t dimension) {
   double sum = 0, total = 0, size = 0;

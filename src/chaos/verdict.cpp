@@ -1,210 +1,160 @@
-// Every threshold here is a pure number: a log of the tangent's growth, a count of turns, or a distance in
-// units of the orbit's extent. None depends on a system's scales of time or space.
-
-#include "dynasweep/chaos/verdict.hpp"
+#include "verdict.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace dynasweep {
+namespace chaos {
 namespace {
 
-// Marks in the time after the transient.
-constexpr std::size_t end = segment_count;
-constexpr std::size_t half = end / 2;
-constexpr std::size_t three_quarters = end - end / 4;
+// Marks in the window.
+constexpr std::size_t end = segment_count, half = end / 2, quarter = end / 4;
 
 /// A change of the log growth within this can come from the speed varying along a regular orbit.
 constexpr double wobble = 3;
+/// A motion within this many of a step's allowed errors may be nothing but those.
+constexpr double jitter = 30;
 
-class Judge {
- public:
-  Judge(const OrbitHistory& history, bool forced, double tolerance)
-      : history_(history),
-        forced_(forced),
-        tolerance_(tolerance),
-        earlier_(history.returns.front()),
-        later_(history.returns.back()) {}
+bool winds(const Evidence& evidence, std::size_t variable) {
+  return evidence.history.motion(variable, 1, evidence.history.last()).range() > evidence.periods[variable];
+}
 
-  bool is_fixed_point() const {
-    if (is_departing()) return false;
-    const double size = magnitude(end);
-    constexpr double ordinary_size = 0.01;
-    const double unit = std::min(1.0, magnitude(0) / ordinary_size);
-    const double late = history_.extent(end, end);
-    const double whole = history_.extent(0, end);
-    // Within a very short horizon any orbit moves little, so being still needs a second sign.
-    const bool still = late <= 1e3 * tolerance_ * (unit + size);
-    if (still && (whole <= 1e-14 * size || late < 1e-3 * whole || growth(0, end) < -wobble ||
-                  (passes() > 0 && late <= 1e-12 * size)))
-      return true;
-    // Without a force, a tangent can only keep shrinking where the orbit comes to rest.
-    return !forced_ && late < 0.02 * history_.extent(half, half) && growth(half, three_quarters) < -2 &&
-           growth(three_quarters, end) < -2;
+/// The turns of each variable that makes any, in increasing order.
+Numbers turns_of_each(const Evidence& evidence) {
+  Numbers turns;
+  for (std::size_t i = 0; i < evidence.periods.size(); ++i) {
+    const Motion motion = evidence.history.motion(i, 1, evidence.history.last());
+    const double count = std::max(motion.maxima, std::floor(motion.range() / evidence.periods[i]));
+    if (count > 0 && motion.range() > jitter * motion.noise) turns.push_back(count);
   }
+  std::ranges::sort(turns);
+  return turns;
+}
 
-  bool is_periodic() const {
-    const double same = same_state_distance(tolerance_);
-    // Two returns are no accident, even on an unstable cycle.
-    if (earlier_.closest <= same && later_.closest <= same) return true;
-    if (conservative() || growth(three_quarters, end) > wobble) return false;
-    const bool closing_in = later_.closest < 0.01 * earlier_.closest &&
-                            later_.closest * static_cast<double>(later_.passes) < 1e-3;
-    return later_.closest <= same || closing_in;
+/// By the theorem of Poincare and Bendixson, a flow in the plane has neither tori nor chaos.
+std::size_t freedom_of(const Evidence& evidence) {
+  return evidence.periods.size() + (evidence.is_driven ? 1 : 0);
+}
+
+/// How much more the tangent grew from the window's first quarter to its last than it would in proportion to
+/// the time, as it does on a torus. The logs are averaged over each quarter, which removes their wobble.
+double excess_growth(const OrbitHistory& history) {
+  const auto mean_excess = [&](std::size_t from) {
+    double integral = 0;
+    for (std::size_t k = from + 1; k <= from + quarter; ++k) integral += history.segments[k].growth_integral;
+    const double start = history.elapsed(from), stop = history.elapsed(from + quarter);
+    return integral / (stop - start) - std::log((start + stop) / 2);
+  };
+  return mean_excess(end - quarter) - mean_excess(0);
+}
+
+/// How far the ends of a variable's range moved between the window's halves, as a share of the range; the
+/// most of any variable that neither winds nor has died away.
+double range_drift(const Evidence& evidence) {
+  constexpr double died_away = 1e-6;
+  const OrbitHistory& history = evidence.history;
+  double drift = 0;
+  for (std::size_t i = 0; i < evidence.periods.size(); ++i) {
+    const Motion early = history.motion(i, 1, half), late = history.motion(i, half + 1, end);
+    const double range = history.motion(i, 1, end).range();
+    const bool is_gone =
+        late.range() < early.range() && range < died_away * history.motion(i, 0, end).range();
+    if (winds(evidence, i) || is_gone || range <= jitter * late.noise) continue;
+    drift = std::max({drift, std::abs(late.highest - early.highest) / range,
+                      std::abs(late.lowest - early.lowest) / range});
   }
-
-  bool is_chaotic() const {
-    // The tangent of a spiral that grows, or of a drift, grows too.
-    const bool recurrent =
-        passes() > 0 && history_.extent(three_quarters + 1, end) < 3 * history_.extent(1, three_quarters);
-    const double sustained = std::min(total_growth(end - 1), total_growth(end));
-    if (!has_room_for_two_frequencies() || !recurrent || history_.megno < 4 ||
-        sustained - shear_allowance() < 8)
-      return false;
-    // Conservative chaos may stick near a torus for long; dissipative chaos that has stopped was a transient.
-    return conservative() || (growth(three_quarters, end) > wobble && growth(end - 2, end) > 0);
-  }
-
-  /// Whether a variable has grown a millionfold since the transient, and in every segment of the second half.
-  bool is_running_away() const {
-    const auto reach = [&](std::size_t i, std::size_t mark) {
-      return std::max(-history_.lowest(i, mark, mark), history_.highest(i, mark, mark));
-    };
-    for (std::size_t i = 0; i < dimension(); ++i) {
-      bool grows = reach(i, end) > 1e6 * reach(i, 1) && reach(i, end) >= magnitude(0);
-      for (std::size_t mark = half; mark < end; ++mark)
-        grows = grows && reach(i, mark + 1) > 1.5 * reach(i, mark);
-      if (grows) return true;
-    }
-    return false;
-  }
-
-  bool is_quasiperiodic() const {
-    if (!has_room_for_two_frequencies() && !forced_ && later_.angles.size() < 2) return false;
-    if (passes() < 6 || is_spreading()) return false;
-    if (conservative()) return history_.megno < 2.5 && grows_at_most_linearly() && range_drift() < 0.25;
-    const bool neutral = std::abs(growth(half, end)) < wobble && range_drift() < 0.05;
-    // On a torus the closest of n returns misses by about 1 / n. Much closer, the orbit is nearing a cycle.
-    const double miss = later_.closest * static_cast<double>(later_.passes);
-    if (forced_) {
-      // A tangent that has died away leaves only the force's own frequencies.
-      const bool entrained = growth(0, half) < -20 && range_drift() < 0.25;
-      return (neutral && miss > 1e-3) ||
-             (entrained && std::min(earlier_.closest, later_.closest) > 10 * same_state_distance(tolerance_));
-    }
-    const bool second_neutral = history_.segments.back().growth.size() < 2 || growth(half, end, 1) > -wobble;
-    return neutral && second_neutral && miss > 0.02 && later_.closest > 0.2 * earlier_.closest;
-  }
-
- private:
-  std::size_t dimension() const { return history_.segments.back().lowest.size(); }
-  bool has_room_for_two_frequencies() const { return dimension() + (forced_ ? 1 : 0) >= 3; }
-  bool conservative() const { return std::abs(history_.divergence) * history_.span() < 1; }
-  std::size_t passes() const { return earlier_.passes + later_.passes; }
-
-  double total_growth(std::size_t mark) const { return history_.segments[mark].growth[0]; }
-  double growth(std::size_t from, std::size_t to, std::size_t tangent = 0) const {
-    return history_.segments[to].growth[tangent] - history_.segments[from].growth[tangent];
-  }
-
-  /// Chaos that is only starting to show makes the tangent outgrow the time between the first quarter and the
-  /// end. The greatest of several marks smooths over its wobble.
-  bool grows_at_most_linearly() const {
-    constexpr std::size_t quarter = end / 4;
-    double early = total_growth(0);
-    for (std::size_t mark = 1; mark <= quarter; ++mark) early = std::max(early, total_growth(mark));
-    const double late = std::max({total_growth(end - 2), total_growth(end - 1), total_growth(end)});
-    const double linear = std::log((history_.segments[end].t_stop - history_.t_start) /
-                                   (history_.segments[quarter].t_stop - history_.t_start));
-    return late - early < linear + 0.8 && total_growth(end) - shear_allowance() < 5;
-  }
-
-  /// On a torus the tangent grows in proportion to the turns made, of which the passes saw about half.
-  double shear_allowance() const { return std::log(2 * static_cast<double>(passes()) + 1); }
-
-  /// The largest magnitude of any variable, from that segment on.
-  double magnitude(std::size_t first) const {
-    double size = 0;
-    for (std::size_t i = 0; i < dimension(); ++i)
-      size = std::max({size, -history_.lowest(i, first, end), history_.highest(i, first, end)});
-    return size;
-  }
-
-  bool winds(std::size_t variable) const { return std::ranges::count(later_.angles, variable) > 0; }
-
-  /// Whether some variable, however small, is gathering speed: the orbit only lingers near a saddle.
-  bool is_departing() const {
-    const Segment &before = history_.segments[end - 1], &last = history_.segments[end];
-    for (std::size_t i = 0; i < dimension(); ++i) {
-      const double range = history_.range(i, end, end), earlier_range = history_.range(i, end - 1, end - 1);
-      const double rounding = 1e-13 * std::abs(before.highest[i]) + 1e-300;
-      const bool speeds_up = earlier_range > rounding && range > 1.01 * earlier_range;
-      const bool one_way = last.lowest[i] >= before.highest[i] || last.highest[i] <= before.lowest[i];
-      const bool spirals_out =
-          growth(three_quarters, end) > 1 && range > 2 * history_.range(i, three_quarters, three_quarters);
-      if (speeds_up && (one_way || spirals_out)) return true;
-    }
-    return false;
-  }
-
-  /// Whether a variable's range widens in every quarter of the time, as in a resonance. Free orbits can have
-  /// slow beats, so they are allowed more.
-  bool is_spreading() const {
-    const double factor = forced_ ? 1.01 : 1.25;
-    constexpr std::size_t quarter = end / 4;
-    for (std::size_t i = 0; i < dimension(); ++i) {
-      bool widens = !winds(i);
-      for (std::size_t mark = quarter; mark < end; mark += quarter) {
-        widens = widens && history_.range(i, mark + 1, mark + quarter) >
-                               factor * history_.range(i, mark + 1 - quarter, mark);
-      }
-      if (widens) return true;
-    }
-    return false;
-  }
-
-  /// How far the ends of a variable's range moved from the first half of the time to the second, as a share
-  /// of that range; the most of any variable.
-  double range_drift() const {
-    double least_range = 0;
-    for (std::size_t i = 0; i < dimension(); ++i)
-      least_range = std::max(least_range, 1e-3 * (winds(i) ? 1 : history_.range(i, 1, end)));
-    double drift = 0;
-    for (std::size_t i = 0; i < dimension(); ++i) {
-      if (winds(i)) continue;
-      const double range = std::max(history_.range(i, 1, end), least_range);
-      drift = std::max({drift,
-                        std::abs(history_.highest(i, 1, half) - history_.highest(i, half + 1, end)) / range,
-                        std::abs(history_.lowest(i, 1, half) - history_.lowest(i, half + 1, end)) / range});
-    }
-    return drift;
-  }
-
-  const OrbitHistory& history_;
-  bool forced_;
-  double tolerance_;
-  const Return& earlier_;
-  const Return& later_;
-};
+  return drift;
+}
 
 }  // namespace
+
+double Evidence::turns() const {
+  const Numbers each = turns_of_each(*this);
+  return each.empty() ? 0 : each[(each.size() - 1) / 2];
+}
+
+std::optional<std::size_t> Evidence::winding_angle() const {
+  for (std::size_t i = 0; i < periods.size(); ++i) {
+    if (winds(*this, i)) return i;
+  }
+  return std::nullopt;
+}
+
+bool Evidence::keeps_volume() const { return std::abs(history.log_volume()) < 1; }
+
+double Evidence::time_at_rest() const {
+  // Shares of the whole range that the variable has had, and of its size.
+  constexpr double still = 1e-7, calmed = 1e-3, rounding = 1e-14;
+  // Near a pole the steps shrink, and the marks come with hardly any time between them.
+  constexpr double least_share_of_time = 0.1;
+  const std::size_t last = history.last();
+  if (last < quarter) return 0;
+  const auto is_still_from = [&](std::size_t first) {
+    for (std::size_t i = 0; i < periods.size(); ++i) {
+      const Motion late = history.motion(i, first, last);
+      const double whole = history.motion(i, 0, last).range(), size = std::max(late.highest, -late.lowest);
+      const bool is_noise = late.range() <= jitter * late.noise &&
+                            (late.range() < calmed * whole || size <= jitter * late.noise);
+      // A variable that is tiny but multiplying, as after a deep dip, will not stay so.
+      const double size_before = history.segments[first - 1].variables[i].last;
+      const bool multiplies = late.maxima == 0 && late.last * size_before >= 0 &&
+                              std::abs(late.last) > (1 + calmed) * std::abs(size_before);
+      if (!is_noise && late.range() > rounding * size && (late.range() > still * whole || multiplies))
+        return false;
+    }
+    return true;
+  };
+  std::size_t first = last - quarter + 1;
+  if (!is_still_from(first)) return 0;
+  while (first > 1 && is_still_from(first - 1)) --first;
+  const double rest = history.elapsed(last) - history.elapsed(first - 1);
+  return rest >= least_share_of_time * history.elapsed(last) ? rest : 0;
+}
+
+bool Evidence::is_stretching() const {
+  return history.growth(history.last() - std::min(history.last(), quarter), history.last()) > wobble;
+}
+
+bool Evidence::is_chaotic() const {
+  // A regular orbit near a separatrix can exceed the proportion by a few of these logs.
+  constexpr double least_excess = 6, least_turns = 8;
+  // The tangent of a spiral that widens grows too.
+  constexpr double most_range_drift = 0.45;
+  if (freedom_of(*this) < 3 || turns() < least_turns) return false;
+  // Conservative chaos may stick near a torus for long, or wander on; dissipative chaos that has stopped was
+  // a transient.
+  const bool lasts = keeps_volume() || (is_stretching() && history.growth(end - 2, end) > 0);
+  return lasts && excess_growth(history) > least_excess && range_drift(*this) < most_range_drift;
+}
+
+bool Evidence::is_quasiperiodic(const Returns& earlier, const Returns& later) const {
+  constexpr double least_turns = 24, most_excess = 0.5;
+  // Coming back near the anchor shows that even the slowest motion has gone round. Between angles that all
+  // wind fast a slow beat shows in nothing else, so there the comebacks are its turns.
+  constexpr double near = 0.2, least_comebacks = 5;
+  const bool recurs = std::max(earlier.closest, later.closest) < near &&
+                      (!winding_angle() || earlier.comebacks + later.comebacks >= least_comebacks);
+  const auto angles = std::ranges::count_if(periods, [](double period) { return std::isfinite(period); });
+  const Numbers each = turns_of_each(*this);
+  if (each.empty() || each.front() < least_turns || (freedom_of(*this) < 3 && angles == 0)) return false;
+  if (!recurs || excess_growth(history) > most_excess) return false;
+  // Free orbits have slow beats; an attractor that is still changing has not been reached.
+  constexpr double beat = 0.15, settled = 0.02;
+  if (keeps_volume()) return range_drift(*this) < beat;
+  // On a torus the closest of n returns misses by about 1 / n. Much closer, the orbit is nearing a cycle.
+  constexpr double least_miss = 0.02;
+  const bool keeps_missing =
+      std::max(earlier.closest * earlier.passes, later.closest * later.passes) > least_miss;
+  // Only a force of several frequencies can make a torus on which the tangent dies away.
+  const bool is_neutral = history.growth(0, end) > -wobble || (is_driven && !has_forcing_period);
+  return keeps_missing && is_neutral && range_drift(*this) < settled;
+}
+
+}  // namespace chaos
 
 const Words& regime_names() {
   static const Words names{"fixed_point", "periodic", "quasiperiodic", "chaotic", "escaped", "undecided"};
   return names;
-}
-
-double same_state_distance(double tolerance) { return std::clamp(1e3 * tolerance, 1e-7, 1e-3); }
-
-bool is_running_away(const OrbitHistory& history) { return Judge(history, false, 0).is_running_away(); }
-
-Regime judge_regime(const OrbitHistory& history, bool forced, double tolerance) {
-  const Judge judge(history, forced, tolerance);
-  if (judge.is_fixed_point()) return Regime::fixed_point;
-  if (judge.is_periodic()) return Regime::periodic;
-  if (judge.is_chaotic()) return Regime::chaotic;
-  if (judge.is_quasiperiodic()) return Regime::quasiperiodic;
-  return Regime::undecided;
 }
 
 }  // namespace dynasweep

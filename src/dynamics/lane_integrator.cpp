@@ -75,6 +75,9 @@ class LaneIntegrator {
     Pack checked_attempts, checked_time, stalled;
     /// The attempts at the last switch.
     Pack switch_attempts;
+    /// The tangents' greatest total growth since they were last put on the surfaces that the orbit slides
+    /// along.
+    Pack tended_growth;
   };
   /// What is known of an attempt before it is judged.
   struct Trial {
@@ -95,12 +98,13 @@ class LaneIntegrator {
       std::ranges::replace(periods, 0.0, HUGE_VAL);
       lanes_.periods.write(lane, periods);
     }
-    switchboard_.begin(lane, point.parameters);
     errors_.begin(lane);
     tangents_.begin(lane);
     methods_.begin(lane);
     progress_.clear(lane);
     progress_.set(lane, &Progress::running, 1);
+    observer_.place(lane);
+    switchboard_.begin(lane, point.parameters);
     progress_.set(lane, &Progress::checked_time, lanes_.time.get(lane));
     progress_.set(lane, &Progress::stop_time, observer_.begin(lane));
     stale_[lane / pack_width] |= only_lane(lane);
@@ -130,16 +134,21 @@ class LaneIntegrator {
   Pack first_step(std::size_t pack) const {
     constexpr double share = 0.01;
     const double span = std::abs(options_.t_end - options_.t_start);
-    Pack time_scale = broadcast(span), poison{};
+    Pack shortest = broadcast(span), longest{}, poison{};
     for (std::size_t i = 0; i < lanes_.dimension; ++i) {
       const Pack own = math::abs(lanes_.values[pack][i] / lanes_.slopes[pack][i]);
-      time_scale = own > 0 ? math::min(own, time_scale) : time_scale;
+      shortest = own > 0 ? math::min(own, shortest) : shortest;
+      longest = own < HUGE_VAL ? math::max(own, longest) : longest;
       poison += 0 * lanes_.slopes[pack][i];
     }
-    // A variable that starts next to zero says nothing about the time scale.
+    // Without any sign of the time scale, the steps find it from here.
+    constexpr double guess = 1e-4;
+    shortest = shortest < HUGE_VAL ? shortest : broadcast(guess);
+    // A variable that starts next to zero says nothing about it either.
     constexpr double least_share = 1e-12;
-    const Pack least = least_share * (span + math::abs(*lanes_.time[pack]));
-    return poison == 0 ? math::max(share * time_scale, least) : Pack{};
+    const Pack least =
+        least_share * ((std::isfinite(span) ? broadcast(span) : longest) + math::abs(*lanes_.time[pack]));
+    return poison == 0 ? math::max(share * shortest, least) : Pack{};
   }
 
   Pack distance(std::size_t pack) const {
@@ -268,6 +277,7 @@ class LaneIntegrator {
       progress.switch_attempts = switched ? progress.attempts : progress.switch_attempts;
       stale_[pack] |= switched;
     }
+    if (has_switches_ && lanes_.tangents > 0) tend_sliding_tangents(pack);
     if (const Mask due = progress.attempts - progress.checked_attempts >= attempts_to_progress; any(due)) {
       const Pack time = *lanes_.time[pack];
       progress.stalled = due & (time - progress.checked_time <= least_progress * math::abs(time))
@@ -281,12 +291,25 @@ class LaneIntegrator {
     } while (serve_stopped(pack));
   }
 
+  void tend_sliding_tangents(std::size_t pack) {
+    // In logs. Within this, what rounding has added stays negligible.
+    constexpr double most_shrinkage = 5;
+    Progress& progress = progress_[pack];
+    Pack growth{};
+    for (std::size_t k = 0; k < lanes_.tangents; ++k) growth += lanes_.growth[pack][k];
+    const Mask slides = (*lanes_.sliding[pack] > 0) & (progress.running > 0);
+    const Mask due = slides & (growth < progress.tended_growth - most_shrinkage);
+    progress.tended_growth = slides & ~due ? math::max(progress.tended_growth, growth) : growth;
+    for_each_lane(pack, due, [&](std::size_t lane) { switchboard_.keep_tangents_on_surfaces(lane); });
+    stale_[pack] |= due;
+  }
+
   /// Returns whether there were any.
   bool serve_stopped(std::size_t pack) {
     const Progress& progress = progress_[pack];
     const Pack time = *lanes_.time[pack];
     const Mask escaped = progress.distance > options_.escape_radius;
-    const Mask arrived = time >= progress.stop_time;
+    const Mask arrived = (time >= progress.stop_time) | observer_.wants_stop(pack);
     const Mask stuck =
         (progress.proposal <= shortest_step * math::abs(time) + 1e-300) | (progress.stalled > 0);
     const Mask spent = progress.attempts >= static_cast<double>(options_.max_steps);

@@ -27,6 +27,14 @@ NodeIds joined(NodeIds first, const NodeIds& second) {
   return first;
 }
 
+/// Undoes `joined`, for lists that have kept their sizes.
+void distribute(const NodeIds& all, std::initializer_list<NodeIds*> lists) {
+  auto next = all.begin();
+  for (NodeIds* list : lists) {
+    for (NodeId& id : *list) id = *next++;
+  }
+}
+
 }  // namespace
 
 struct Flow::Parts {
@@ -38,19 +46,16 @@ struct Flow::Parts {
     held.slopes = form == Switches::held_backward ? reversed(written, model.slopes) : model.slopes;
     if (form != Switches::as_written) {
       held = hold_switches(written, held.slopes, parameter_count);
-      features = find_narrow_features(written, held.slopes, held.arguments);
       self_limiting = find_self_limiting(written, held.slopes);
     }
+    distribute(remove_singularities(written, joined(held.slopes, held.arguments)),
+               {&held.slopes, &held.arguments});
+    if (form != Switches::as_written) features = find_narrow_features(written, held.slopes, held.arguments);
 
     // From here on the nodes are those of the graph that is compiled.
     Graph graph;
-    const NodeIds accurate =
-        remove_singularities(written, joined(joined(held.slopes, held.arguments), features.nodes));
-    const NodeIds simplified = simplify(written, accurate, graph);
-    auto next = simplified.begin();
-    for (NodeIds* nodes : {&held.slopes, &held.arguments, &features.nodes}) {
-      for (NodeId& id : *nodes) id = *next++;
-    }
+    distribute(simplify(written, joined(joined(held.slopes, held.arguments), features.nodes), graph),
+               {&held.slopes, &held.arguments, &features.nodes});
     // With these in the table, a program that is compiled later can compute any other constant.
     for (std::size_t i = 0; i < input_count(); ++i) constants.index_of(graph.input(Op::parameter, i));
     auto made = std::make_unique<const FieldCode>(

@@ -70,7 +70,13 @@ ExtendedSlopes System::extended_slopes(std::span<const double> parameters) const
 bool System::has_angles() const { return !forms_->angles->empty(); }
 
 Numbers System::periods(std::span<const double> parameters) const {
-  return forms_->angles->periods(forms_->model.graph_parameters(parameters));
+  Numbers all = forms_->angles->periods(forms_->model.graph_parameters(parameters));
+  all.pop_back();
+  return all;
+}
+
+double System::forcing_period(std::span<const double> parameters) const {
+  return forms_->angles->periods(forms_->model.graph_parameters(parameters)).back();
 }
 
 std::string System::singular_term(std::size_t variable, std::span<const double> parameters,

@@ -5,7 +5,6 @@
 
 #include "chaos/step_curve.hpp"
 #include "dynasweep/chaos/regime.hpp"
-#include "dynasweep/chaos/spectrum.hpp"
 #include "dynasweep/chaos/trace.hpp"
 #include "dynasweep/dynamics/systems.hpp"
 #include "support/small_systems.hpp"
@@ -26,29 +25,24 @@ Trace trace_of(const System& system, const Numbers& parameters, const Numbers& s
   return result;
 }
 
-struct Judged {
-  std::string regime;
-  OrbitHistory history;
-  std::vector<Exponent> spectrum;
-};
-
-Judged judged(const System& system, const Numbers& parameters, const Numbers& start,
-              const RegimeOptions& options) {
+RegimeResult judged(const System& system, const Numbers& parameters, const Numbers& start,
+                    const RegimeOptions& options) {
   const Point point{parameters, start};
-  Judged result;
-  map_regimes(system, {&point, 1}, options, [&](std::size_t, const RegimeResult& found) {
-    result = {regime_names()[static_cast<std::size_t>(found.regime)], found.history,
-              lyapunov_spectrum(found.history)};
-  });
+  RegimeResult result;
+  map_regimes(system, {&point, 1}, options, [&](std::size_t, const RegimeResult& found) { result = found; });
   return result;
+}
+
+std::string name_of(const RegimeResult& result) {
+  return regime_names()[static_cast<std::size_t>(result.regime.value())];
 }
 
 /// The verdict, which must be the same with one exponent as with all.
 std::string regime_of(const System& system, double k, const Numbers& start, double t_end) {
   RegimeOptions options{.integration = {.t_end = t_end, .tolerance = 1e-10}, .transient = t_end / 10};
-  std::string regime = judged(system, {k}, start, options).regime;
+  std::string regime = name_of(judged(system, {k}, start, options));
   options.exponents = start.size();
-  EXPECT_EQ(judged(system, {k}, start, options).regime, regime);
+  EXPECT_EQ(name_of(judged(system, {k}, start, options)), regime);
   return regime;
 }
 
@@ -134,18 +128,19 @@ TEST(Events, AgreeWithADenseSamplingOfLorenz) {
 
 TEST(Spectrum, CountsTheWholeTimeOfASlowGrowth) {
   const auto growth = system_of<1>([](auto x, auto k, auto) { return std::array{k * x[0]}; });
-  const Judged result = judged(*growth, {1e-4}, {1}, {.integration = {.t_end = 10.5}});
+  const RegimeResult result = judged(*growth, {1e-4}, {1}, {.integration = {.t_end = 10.5}});
   EXPECT_NEAR(result.spectrum[0].value, 1e-4, 1e-13);
-  EXPECT_EQ(result.regime, "undecided");
+  EXPECT_EQ(name_of(result), "undecided");
   EXPECT_EQ(regime_of(*growth, 0.1, {1e-15}, 400), "escaped");
 }
 
 TEST(Spectrum, RangeAndMeanSquareOfACosine) {
-  const OrbitHistory history =
-      judged(*oscillator, {0}, {2, 0}, {.integration = {.t_end = 21 * pi}, .transient = pi}).history;
-  EXPECT_NEAR(history.lowest(0, 1, segment_count), -2, 1e-4);
-  EXPECT_NEAR(history.highest(1, 1, segment_count), 2, 1e-4);
-  EXPECT_NEAR(history.mean_squares[0], 2, 1e-5);
+  const std::vector<Statistics> statistics =
+      judged(*oscillator, {0}, {2, 0}, {.integration = {.t_end = 21 * pi}, .transient = pi}).statistics;
+  EXPECT_NEAR(statistics[0].lowest, -2, 1e-4);
+  EXPECT_NEAR(statistics[1].highest, 2, 1e-4);
+  EXPECT_NEAR(statistics[0].rms, std::sqrt(2), 1e-5);
+  EXPECT_NEAR(statistics[0].mean, 0, 1e-6);
 }
 
 TEST(Spectrum, KaplanYorkeDimension) {
@@ -237,10 +232,11 @@ TEST(Verdict, TellsADissipativeTorusFromACycle) {
 }
 
 TEST(Verdict, UndecidedOrbitsGoOnOnlyUntilTheyAreDecided) {
-  const Judged result = judged(*oscillator, {-0.01}, {1, 0}, {.integration = {.t_end = 100}, .t_max = 1e5});
-  EXPECT_EQ(result.regime, "fixed_point");
-  EXPECT_EQ(result.history.segments.size(), 1 + segment_count);
-  EXPECT_EQ(result.history.segments.back().t_stop, 3200);
+  const RegimeResult result =
+      judged(*oscillator, {-0.01}, {1, 0}, {.integration = {.t_end = 100}, .t_max = 1e5});
+  EXPECT_EQ(name_of(result), "fixed_point");
+  EXPECT_EQ(result.convergence.size(), 2 * segment_count);
+  EXPECT_EQ(result.t_reached, 3200);
   EXPECT_NEAR(result.spectrum[0].value, -0.005, 1e-5);
 }
 
@@ -256,10 +252,10 @@ TEST(Lanes, AnOrbitsBitsDoNotDependOnItsBatch) {
       .integration = {.t_end = 1500, .escape_radius = 4}, .exponents = 2, .transient = 50, .t_max = 3000};
   std::size_t escapes = 0;
   map_regimes(*dynamo, points, options, [&](std::size_t point, const RegimeResult& result) {
-    const OrbitHistory alone = judged(*dynamo, parameters, starts[point], options).history;
-    EXPECT_EQ(result.history.segments.back().growth, alone.segments.back().growth);
-    EXPECT_EQ(result.history.segments.back().highest, alone.segments.back().highest);
-    EXPECT_EQ(result.history.megno, alone.megno);
+    const RegimeResult alone = judged(*dynamo, parameters, starts[point], options);
+    EXPECT_EQ(result.convergence, alone.convergence);
+    EXPECT_EQ(result.end, alone.end);
+    EXPECT_TRUE(result.statistics.empty() || result.megno == alone.megno);
     escapes += result.regime == Regime::escaped ? 1 : 0;
   });
   EXPECT_GT(escapes, 5);

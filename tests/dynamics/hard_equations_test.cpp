@@ -26,6 +26,8 @@ TEST_P(HardEquations, AreRight) {
   const CsvRow row = Workspace().run_study(study.dump(1), given["job"]["kind"]).at(0);
   const Json& expected = given["expect"];
   EXPECT_EQ(row.text("status"), expected.value("status", "ok"));
+  // A task that failed has no verdict.
+  EXPECT_TRUE(row.text("status") == "ok" || !row.cells.contains("regime") || row.text("regime").empty());
   for (const auto& [column, value] : expected.items()) {
     if (value.is_string()) {
       EXPECT_THAT(row.text(column), testing::HasSubstr(value.get<std::string>()));

@@ -193,10 +193,9 @@ TEST(Lanes, StiffSlidingAndPlainNeighboursLeaveAnOrbitsBitsAlone) {
   const RegimeOptions options{
       .integration = {.t_end = 40, .tolerance = 1e-8}, .exponents = 2, .transient = 4};
   const auto summary = [](const RegimeResult& result) {
-    EXPECT_EQ(result.outcome, Outcome::reached_end) << result.message;
-    const Segment& last = result.history.segments.back();
-    return std::vector{Numbers(result.end.begin(), result.end.end()), last.growth, last.highest,
-                       Numbers{result.history.divergence}};
+    EXPECT_TRUE(result.regime) << result.ending.message;
+    return std::vector{result.end, result.convergence,
+                       Numbers{result.t_reached, result.statistics[0].highest, result.divergence}};
   };
   map_regimes(*system, points, options, [&](std::size_t point, const RegimeResult& together) {
     map_regimes(*system, {&points[point], 1}, options, [&](std::size_t, const RegimeResult& alone) {

@@ -16,9 +16,13 @@ class OrbitObserver {
  public:
   virtual ~OrbitObserver() = default;
 
+  /// An orbit is about to enter the lane, and may be given another time or other tangents.
+  virtual void place(std::size_t /*lane*/) {}
   /// An orbit has entered the lane. Returns the first time to stop at.
   virtual double begin(std::size_t lane) = 0;
   virtual void after_step(DenseOutput& /*dense*/) {}
+  /// The lanes that should count as at their stop now. `at_stop` must clear that wish.
+  virtual Mask wants_stop(std::size_t /*pack*/) const { return Mask{}; }
   /// The orbit has reached its stop, or cannot go on. After `reached_end`, a later time keeps it going.
   virtual std::optional<double> at_stop(std::size_t lane, Ending ending) = 0;
 };

@@ -30,7 +30,7 @@ struct Switch {
 enum class Feature {
   phase,  ///< the argument of a sine that another watched quantity depends on
   front,  ///< the argument of an exponential or a sigmoid, which is flat far from 0
-  dip     ///< a denominator, whose minimum is the quotient's peak
+  dip     ///< a denominator, whose minimum or zero is the quotient's peak
 };
 
 struct Model;

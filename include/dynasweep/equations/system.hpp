@@ -76,6 +76,8 @@ class System {
   bool has_angles() const;
   /// For each variable, the period with which the equations depend on it; 0 unless it is an angle.
   Numbers periods(std::span<const double> parameters) const;
+  /// The same for the time.
+  double forcing_period(std::span<const double> parameters) const;
 
   /// The term of a variable's equation that is not finite at `from`, or that first becomes singular on the
   /// line from there along `move`. Both hold the state and then the time. Empty if there is none.

@@ -41,11 +41,11 @@ Pack excess_of(Feature feature, const Hull& hull) {
         math::min(hull.highest(), broadcast(flat_from)) - math::max(hull.lowest(), broadcast(-flat_from));
     return (hull.start - hull.end) * 0 == 0 ? width * (1 / widest_front) : Pack{};
   }
-  const Mask above =
-      (hull.start > 0) & (hull.end > 0) & (hull.lowest() < deepest_dip * math::min(hull.start, hull.end));
-  const Mask below =
-      (hull.start < 0) & (hull.end < 0) & (hull.highest() > deepest_dip * math::max(hull.start, hull.end));
-  return above | below ? broadcast(2) : Pack{};
+  // The stages can miss the steep wall of a pole, which the orbit would never have passed.
+  const Pack side = hull.start > 0 ? broadcast(1) : broadcast(-1);
+  const Pack nearest = hull.start > 0 ? hull.lowest() : -hull.highest();
+  const Pack lower_end = math::min(side * hull.start, side * hull.end);
+  return (hull.start != 0) & (nearest < deepest_dip * lower_end) ? broadcast(2) : Pack{};
 }
 
 }  // namespace

@@ -161,6 +161,33 @@ void Switchboard::leave_surfaces_that_repel() {
   }
 }
 
+void Switchboard::keep_tangents_on_surfaces(std::size_t lane) {
+  const std::size_t dimension = lanes_.dimension;
+  lane_inputs_.read(lane, inputs_);
+  const Numbers own_inputs = inputs_;
+  // The last tangents of a full set stand for the directions that sliding has flattened.
+  const std::size_t count =
+      std::min(lanes_.tangents, dimension - std::min(dimension, static_cast<std::size_t>(sliding_count())));
+  Numbers tangent(dimension);
+  for (std::size_t k = 0; k < switches_.size(); ++k) {
+    inputs_ = own_inputs;
+    if (slides(k) == 0) continue;
+    slides(k) = 0;
+    load(lane);
+    const Numbers below = slopes();
+    set_branch(k, branch(k) + 1);
+    Numbers jump = slopes();
+    for (std::size_t i = 0; i < dimension; ++i) jump[i] -= below[i];
+    const double across = rate(k, jump, 0);
+    for (std::size_t first = dimension; across != 0 && first <= count * dimension; first += dimension) {
+      lanes_.values.read(lane, tangent, first);
+      const double share = rate(k, tangent, 0) / across;
+      for (std::size_t i = 0; i < dimension; ++i) tangent[i] -= share * jump[i];
+      lanes_.values.write(lane, tangent, first);
+    }
+  }
+}
+
 void Switchboard::begin(std::size_t lane, std::span<const double> parameters) {
   lanes_.flow.write_inputs(parameters, inputs_);
   if (switches_.empty()) {

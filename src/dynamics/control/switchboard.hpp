@@ -18,6 +18,9 @@ class Switchboard {
   void begin(std::size_t lane, std::span<const double> parameters);
   /// For a lane whose step has ended at a switch. Returns whether its tangents have changed.
   bool cross(std::size_t lane);
+  /// Rounding gives the tangents of a sliding orbit a part across its surfaces, which the sliding field keeps
+  /// while the true part shrinks. This removes it.
+  void keep_tangents_on_surfaces(std::size_t lane);
 
  private:
   double& branch(std::size_t k) { return inputs_[first_branch_ + k]; }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -29,11 +30,8 @@ class FeatureSearch {
       : graph_(graph),
         has_exponential_(containing(
             graph, [](const GraphNode& node) { return is_exponential(node) && !node.is_constant(); })),
-        has_sine_(containing(graph,
-                             [](const GraphNode& node) { return is_periodic(node) && !node.is_constant(); })),
-        is_curved_(containing(graph, [&](const GraphNode& node) {
-          return !node.is_constant() && operand_count(node.op) > 0 && !is_linear_step(graph, node);
-        })) {}
+        has_sine_(containing(
+            graph, [](const GraphNode& node) { return is_periodic(node) && !node.is_constant(); })) {}
 
   NarrowFeatures run(std::span<const NodeId> slopes, std::span<const NodeId> arguments) {
     NodeIds roots(slopes.begin(), slopes.end());
@@ -42,9 +40,14 @@ class FeatureSearch {
     for_each_varying(roots, [&](const GraphNode& node) {
       if (is_exponential(node) || is_one_of(node.op, {Op::tanh, Op::erf, Op::atan}))
         add(Feature::front, node.a);
-      if (node.op == Op::divide) add_denominator(node.b);
-      if (node.op == Op::power) add_power(node);
     });
+    for_each_varying(
+        roots,
+        [&](const GraphNode& node) {
+          if (node.op == Op::divide) add_denominator(node.b);
+          if (node.op == Op::power) add_power(node);
+        },
+        Guarded::skip);
     for_each_varying(NodeIds(resolved_), [&](const GraphNode& node) {
       if (is_periodic(node)) add(Feature::phase, node.a);
     });
@@ -52,11 +55,19 @@ class FeatureSearch {
   }
 
  private:
+  /// A series that takes over near a removable singularity guards the written form, whose pole is no feature.
+  enum class Guarded { visit, skip };
+
   template <class Visit>
-  void for_each_varying(const NodeIds& roots, Visit visit) {
-    const std::vector<std::uint32_t> uses = graph_.count_uses(roots);
-    for (NodeId id = 0; id < uses.size(); ++id) {
-      if (uses[id] > 0 && !graph_[id].is_constant()) visit(graph_[id]);
+  void for_each_varying(const NodeIds& roots, Visit visit, Guarded guarded = Guarded::visit) {
+    std::vector<bool> used(graph_.size());
+    for (const NodeId root : roots) used[root] = true;
+    for (NodeId id = graph_.size(); id-- > 0;) {
+      const GraphNode node = graph_[id];
+      if (!used[id] || node.is_constant() || operand_count(node.op) == 0) continue;
+      if (guarded == Guarded::skip && node.op == Op::keep_if && !graph_[node.b].is_constant()) continue;
+      used[node.a] = used[node.b] = true;
+      visit(node);
     }
   }
 
@@ -67,13 +78,12 @@ class FeatureSearch {
     resolved_.push_back(id);
   }
 
-  /// A factor that is linear has no dip that the state itself lacks, and an exponential is watched as a
-  /// front.
+  /// An exponential is watched as a front.
   void add_denominator(NodeId whole) {
     for (NodeIds pending{whole}; !pending.empty();) {
       const NodeId id = pending.back();
       pending.pop_back();
-      if (!is_curved_[id] || !denominators_.insert(id).second) continue;
+      if (graph_[id].is_constant() || !denominators_.insert(id).second) continue;
       const GraphNode node = graph_[id];
       if (node.op == Op::multiply) pending.push_back(node.b);
       if (is_one_of(node.op, {Op::multiply, Op::divide, Op::negate, Op::sqrt, Op::cbrt, Op::power})) {
@@ -101,7 +111,7 @@ class FeatureSearch {
   }
 
   Graph& graph_;
-  std::vector<bool> has_exponential_, has_sine_, is_curved_;
+  std::vector<bool> has_exponential_, has_sine_;
   NarrowFeatures found_;
   std::set<std::pair<Feature, NodeId>> seen_;
   std::set<NodeId> denominators_;
@@ -143,9 +153,40 @@ std::vector<std::size_t> find_self_limiting(const Graph& graph, std::span<const 
   return found;
 }
 
+namespace {
+
+/// The phase 2 pi u / p of a remainder u - p*floor(u/p), as it was written.
+std::optional<NodeId> phase_of_remainder(Graph& graph, NodeId u, NodeId multiple) {
+  const GraphNode product = graph[multiple];
+  const auto is_floor_of = [&](NodeId id, NodeId argument) {
+    return graph[id].op == Op::floor && graph[id].a == argument;
+  };
+  NodeId turns = u;
+  if (!is_floor_of(multiple, u)) {
+    if (product.op != Op::multiply) return std::nullopt;
+    const auto [period, whole] =
+        graph[product.a].is_constant() ? std::pair(product.a, product.b) : std::pair(product.b, product.a);
+    turns = graph.verbatim(Op::divide, u, period);
+    if (!is_floor_of(whole, turns)) return std::nullopt;
+  }
+  return graph.verbatim(Op::multiply, graph.number(2 * std::numbers::pi), turns);
+}
+
+/// The slopes with a sine in place of each remainder, which has the same period.
+NodeIds with_sines_for_remainders(Graph& graph, std::span<const NodeId> slopes) {
+  return rewrite(graph, slopes, [&](NodeId id, NodeId a, NodeId b) {
+    const Op op = graph[id].op;
+    if (operand_count(op) == 0) return id;
+    const std::optional<NodeId> phase = op == Op::subtract ? phase_of_remainder(graph, a, b) : std::nullopt;
+    return phase ? graph.verbatim(Op::sin, *phase) : graph.verbatim(op, a, b);
+  });
+}
+
+}  // namespace
+
 Angles::Angles(const Graph& written, std::span<const NodeId> slopes) : dimension_(slopes.size()) {
-  Graph graph;
-  const NodeIds roots = simplify(written, slopes, graph);
+  Graph graph, with_sines = written;
+  const NodeIds roots = simplify(with_sines, with_sines_for_remainders(with_sines, slopes), graph);
   // A node is exposed if the slopes depend on it other than through a phase that is linear in it.
   std::vector<bool> exposed(graph.size()), in_phase(graph.size());
   for (const NodeId root : roots) exposed[root] = true;
@@ -165,14 +206,15 @@ Angles::Angles(const Graph& written, std::span<const NodeId> slopes) : dimension
   NodeIds rates;
   for (NodeId id = 0; id < exposed.size(); ++id) {
     const GraphNode node = graph[id];
-    if (node.op != Op::variable || exposed[id] || !in_phase[id]) continue;
+    if (!is_one_of(node.op, {Op::variable, Op::time}) || exposed[id] || !in_phase[id]) continue;
+    const std::size_t axis = node.op == Op::time ? dimension_ : node.a;
     // The phases that are not constant multiples of the variable depend on it through other sines.
     std::set<NodeId> distinct;
-    for (const NodeId rate : differentiate(graph, phases, along_axis(graph, node.a, dimension_))) {
+    for (const NodeId rate : differentiate(graph, phases, along_axis(graph, axis, dimension_))) {
       if (graph[rate].is_constant()) distinct.insert(rate);
     }
     rates.insert(rates.end(), distinct.begin(), distinct.end());
-    variables_.resize(rates.size(), node.a);
+    variables_.resize(rates.size(), axis);
   }
   rates_ = ScalarProgram(graph, rates);
 }
@@ -180,15 +222,15 @@ Angles::Angles(const Graph& written, std::span<const NodeId> slopes) : dimension
 Numbers Angles::periods(std::span<const double> parameters) const {
   // Frequencies whose common period is longer than this many of the fastest one's count as incommensurate.
   constexpr double most_turns = 1000;
-  Numbers rates(variables_.size()), common(dimension_), fastest(dimension_);
+  Numbers rates(variables_.size()), common(dimension_ + 1), fastest(common);
   rates_.evaluate(parameters, 0, {}, rates);
   for (std::size_t k = 0; k < rates.size(); ++k) {
     if (!std::isfinite(rates[k])) continue;
     common[variables_[k]] = common_measure(common[variables_[k]], std::abs(rates[k]));
     fastest[variables_[k]] = std::max(fastest[variables_[k]], std::abs(rates[k]));
   }
-  Numbers periods(dimension_);
-  for (std::size_t i = 0; i < dimension_; ++i) {
+  Numbers periods(common.size());
+  for (std::size_t i = 0; i < periods.size(); ++i) {
     if (common[i] * most_turns > fastest[i]) periods[i] = 2 * std::numbers::pi / common[i];
   }
   return periods;

@@ -23,13 +23,13 @@ NarrowFeatures find_narrow_features(Graph& graph, std::span<const NodeId> slopes
 /// The variables that are a factor of their own slope.
 std::vector<std::size_t> find_self_limiting(const Graph& graph, std::span<const NodeId> slopes);
 
-/// The variables that the slopes use only in the phases of sines, cosines and tangents.
+/// The variables that the slopes use only in the phases of sines, cosines, tangents and remainders.
 class Angles {
  public:
   Angles(const Graph& written, std::span<const NodeId> slopes);
 
   bool empty() const { return variables_.empty(); }
-  /// For each variable; 0 if it is no angle, or its phases have no common period.
+  /// For each variable and then the time; 0 if it is no angle, or its phases have no common period.
   Numbers periods(std::span<const double> parameters) const;
 
  private:

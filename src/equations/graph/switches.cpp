@@ -24,6 +24,16 @@ class Holder {
   NodeId operator()(NodeId id, NodeId a, NodeId b) {
     const GraphNode node = graph_[id];
     if (operand_count(node.op) == 0) return id;
+    const NodeId result = hold(node, a, b);
+    if (node.op == Op::abs) abs_arguments_[id] = a;
+    if (result != id && graph_[result].is_constant()) gates_[result] = graph_.verbatim(Op::abs, result);
+    return result;
+  }
+
+  HeldEquations held;
+
+ private:
+  NodeId hold(const GraphNode& node, NodeId a, NodeId b) {
     // What changes only with the branches needs no switch of its own.
     if (graph_[a].is_constant() && graph_[b].is_constant()) return graph_.verbatim(node.op, a, b);
     switch (node.op) {
@@ -35,6 +45,12 @@ class Holder {
         return side(a, true);
       case Op::abs:
         return graph_.verbatim(Op::multiply, plus_or_minus(side(a, false)), a);
+      case Op::multiply:
+        return gated(Op::multiply, a, b);
+      case Op::divide:
+        // A quotient such as v/abs(v) jumps where its parts only have a kink.
+        for (const NodeId part : {node.a, node.b}) mark_jumps_of_abs(part);
+        return gated(Op::divide, a, b);
       case Op::max:
         return graph_.choose(is_upper(side(graph_.subtract(a, b), false)), a, b);
       case Op::min:
@@ -47,9 +63,32 @@ class Holder {
     }
   }
 
-  HeldEquations held;
+  /// A factor that a branch makes zero makes the product zero, even where another factor overflows or is NaN,
+  /// as in heaviside(t - 720)*exp(720 - t).
+  NodeId gated(Op op, NodeId a, NodeId b) {
+    NodeId result = graph_.verbatim(op, a, b);
+    for (const NodeId factor : {a, op == Op::multiply ? b : a}) {
+      const auto gate = gates_.find(factor);
+      if (gate == gates_.end()) continue;
+      const NodeId open = gate->second;
+      const GraphNode other = graph_[factor == a ? b : a];
+      const bool is_finite = op == Op::multiply && (other.is_constant() || operand_count(other.op) == 0);
+      if (!is_finite) result = graph_.verbatim(Op::keep_if, result, open);
+      gates_[result] = open;
+    }
+    return result;
+  }
 
- private:
+  void mark_jumps_of_abs(NodeId written) {
+    const GraphNode node = graph_[written];
+    const bool is_product = node.op == Op::multiply || node.op == Op::negate;
+    for (const NodeId factor : {written, is_product ? node.a : written, is_product ? node.b : written}) {
+      const auto argument = abs_arguments_.find(factor);
+      if (argument != abs_arguments_.end() && !graph_[argument->second].is_constant())
+        side(argument->second, true);
+    }
+  }
+
   NodeId branch(std::size_t index) { return graph_.input(Op::parameter, first_branch_ + index); }
 
   std::size_t add_switch(NodeId argument, bool is_floor) {
@@ -102,6 +141,10 @@ class Holder {
   Graph& graph_;
   std::size_t first_branch_;
   std::map<NodeId, std::vector<std::size_t>> by_first_term_;
+  /// For a held node that is zero on some branches, a constant that is positive on the others.
+  std::map<NodeId, NodeId> gates_;
+  /// The held argument of each written `abs`.
+  std::map<NodeId, NodeId> abs_arguments_;
 };
 
 /// Gauss's elimination on nodes, without pivoting. Each row ends with its right-hand side.
