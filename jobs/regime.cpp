@@ -105,10 +105,11 @@ class RegimeJob final : public Job {
     using enum SettingType;
     const SystemInfo& system = subject.system->info();
     const auto dimension = static_cast<double>(system.variables.size());
-    std::vector<SettingSpec> specs = integration_settings(system, system.horizons.regime, 1e-9);
+    std::vector<SettingSpec> specs = integration_settings(system, system.horizons.regime, std::nullopt);
     specs.front() = {
         "t_end", real, "the time to integrate to; with auto, until each orbit's verdict is settled",
         "auto",  {},   {"auto"}};
+    std::ranges::find(specs, "tolerance", &SettingSpec::name)->help += "; by default 1e-9, or 1e-7 with auto";
     specs.insert(
         specs.end(),
         {{"exponents",
@@ -137,6 +138,8 @@ class RegimeJob final : public Job {
 
   void resolve(const Subject& subject, Settings& settings) const override {
     settings.set_default("maxima", subject.variables().front());
+    // With auto the last state is no result in itself, and the verdicts need fewer digits.
+    settings.set_default("tolerance", settings.is("t_end", "auto") ? 1e-7 : 1e-9);
     if (settings.is("t_end", "auto")) {
       settings.set_default("precision", RegimeOptions().precision);
       const double transient = settings.has("transient") ? settings.real("transient") : 0;

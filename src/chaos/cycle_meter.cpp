@@ -177,7 +177,11 @@ void measure_cycles(const System& system, std::span<const Point> points, const R
   if (cycles.empty()) return;
   std::vector<Point> ends;
   for (const Cycle& cycle : cycles) ends.push_back({points[cycle.point].parameters, cycle.result.end});
-  Lanes lanes(system, options.integration, ends.size(),
+  // So few periods can afford more digits than the search for the cycle needed.
+  constexpr double loosest_tolerance = 1e-9;
+  IntegrationOptions integration = options.integration;
+  integration.tolerance = std::min(integration.tolerance, loosest_tolerance);
+  Lanes lanes(system, integration, ends.size(),
               std::min(system.dimension(), std::max(options.exponents, least_tangents)));
   CycleMeter meter(lanes, options, cycles);
   integrate_orbits(lanes, ends, meter);

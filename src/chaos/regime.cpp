@@ -192,7 +192,8 @@ class RegimeObserver final : public OrbitObserver {
     // cycle.
     constexpr double closing_in = 1e-3;
     const bool has_time = !watch_.is_confirming(lane) && orbit.horizon - now > 2.5 * period(lane);
-    const bool is_wanted = history.last() != anchor_marks.back() || watch_.returns(lane).closest < closing_in;
+    const bool is_wanted = history.last() != anchor_marks.back() ||
+                           (period(lane) == 0 && watch_.returns(lane).closest < closing_in);
     if (has_time && is_wanted && std::ranges::count(anchor_marks, history.last()) > 0)
       set_anchor(lane, orbit);
     return std::lerp(now, orbit.horizon, 1 / static_cast<double>(segment_count - history.last()));

@@ -34,7 +34,9 @@ void ReturnWatch::clear(std::size_t lane) const {
 /// that is dying away, or holds only rounding errors, would never repeat itself in those units, and gets
 /// larger ones.
 void ReturnWatch::set_scales(std::size_t lane, const OrbitHistory& history) const {
-  constexpr double negligible = 1e-3, rounding_errors = 1e7;
+  constexpr double negligible = 1e-3, shrinking = 0.9;
+  // In the errors that a step is allowed.
+  constexpr double jitter = 100, rounding_errors = 1e7;
   constexpr std::size_t recent = 4;
   const std::size_t last = history.last(), first = last - std::min(last, recent - 1);
   const auto motion_of = [&](std::size_t i) { return history.motion(i, first, last); };
@@ -50,11 +52,11 @@ void ReturnWatch::set_scales(std::size_t lane, const OrbitHistory& history) cons
     const Motion motion = motion_of(i);
     const double period = lanes_.periods.get(lane, i), size = std::max(motion.highest, -motion.lowest);
     const bool is_dying =
-        first > recent && size < std::max(history.motion(i, first - recent, first - 1).highest,
-                                          -history.motion(i, first - recent, first - 1).lowest);
-    double scale = std::max(motion.range(), negligible * activity * (is_dying ? extent_of(i) : size));
-    if (motion.range() < 1 / negligible * motion.noise && size < 1 / negligible * motion.noise)
-      scale = rounding_errors * motion.noise;
+        first > recent && motion.range() < shrinking * history.motion(i, first - recent, first - 1).range();
+    double scale = motion.range();
+    if (is_dying || motion.range() < jitter * motion.noise)
+      scale = std::max(scale, negligible * activity * extent_of(i));
+    if (size < jitter * motion.noise) scale = rounding_errors * motion.noise;
     if (motion.range() > period) state_.set(lane, &State::winding, static_cast<double>(i + 1));
     weight_.set(lane, i, scale > 0 ? 1 / std::min(scale, period) : 0);
   }

@@ -18,8 +18,12 @@ Exponent exponent_of(const OrbitHistory& history, std::size_t tangent) {
     if (length > 0) scatter += length * deviation * deviation;
   }
   const double variance = scatter / (history.span() * static_cast<double>(count - 1));
-  // A regular orbit's exponent decays as ln(t) / t, a bias that shows as drift and not as scatter.
-  const double drift = history.rate(0, count / 2, tangent) - history.rate(count / 2, count, tangent);
+  // A regular orbit's exponent decays as ln(t) / t, a bias that shows as drift and not as scatter. It amounts
+  // to no more than this log growth.
+  constexpr double most_bias = 3;
+  const double drift =
+      std::min(std::abs(history.rate(0, count / 2, tangent) - history.rate(count / 2, count, tangent)),
+               most_bias / history.span());
   return {mean, std::sqrt(variance + drift * drift)};
 }
 

@@ -33,7 +33,8 @@ Numbers turns_of_each(const Evidence& evidence) {
 
 /// By the theorem of Poincare and Bendixson, a flow in the plane has neither tori nor chaos.
 std::size_t freedom_of(const Evidence& evidence) {
-  return evidence.periods.size() + (evidence.is_driven ? 1 : 0);
+  const std::size_t phases = evidence.has_forcing_period ? 1 : evidence.is_driven ? 2 : 0;
+  return evidence.periods.size() + phases;
 }
 
 /// How much more the tangent grew from the window's first quarter to its last than it would in proportion to
@@ -93,8 +94,8 @@ double Evidence::time_at_rest() const {
     for (std::size_t i = 0; i < periods.size(); ++i) {
       const Motion late = history.motion(i, first, last);
       const double whole = history.motion(i, 0, last).range(), size = std::max(late.highest, -late.lowest);
-      const bool is_noise = late.range() <= jitter * late.noise &&
-                            (late.range() < calmed * whole || size <= jitter * late.noise);
+      const double noise = jitter * std::min(late.noise, history.segments[first].variables[i].noise);
+      const bool is_noise = late.range() <= noise && (late.range() < calmed * whole || size <= noise);
       // A variable that is tiny but multiplying, as after a deep dip, will not stay so.
       const double size_before = history.segments[first - 1].variables[i].last;
       const bool multiplies = late.maxima == 0 && late.last * size_before >= 0 &&
@@ -132,7 +133,7 @@ bool Evidence::is_quasiperiodic(const Returns& earlier, const Returns& later) co
   // Coming back near the anchor shows that even the slowest motion has gone round. Between angles that all
   // wind fast a slow beat shows in nothing else, so there the comebacks are its turns.
   constexpr double near = 0.2, least_comebacks = 5;
-  const bool recurs = std::max(earlier.closest, later.closest) < near &&
+  const bool recurs = std::min(earlier.closest, later.closest) < near &&
                       (!winding_angle() || earlier.comebacks + later.comebacks >= least_comebacks);
   const auto angles = std::ranges::count_if(periods, [](double period) { return std::isfinite(period); });
   const Numbers each = turns_of_each(*this);
@@ -141,9 +142,11 @@ bool Evidence::is_quasiperiodic(const Returns& earlier, const Returns& later) co
   // Free orbits have slow beats; an attractor that is still changing has not been reached.
   constexpr double beat = 0.15, settled = 0.02;
   if (keeps_volume()) return range_drift(*this) < beat;
-  // On a torus the closest of n returns misses by about 1 / n. Much closer, the orbit is nearing a cycle.
+  // On a torus the closest of n returns misses by about 1 / n. Much closer, and closer than before, the orbit
+  // is nearing a cycle.
   constexpr double least_miss = 0.02;
   const bool keeps_missing =
+      later.closest > earlier.closest ||
       std::max(earlier.closest * earlier.passes, later.closest * later.passes) > least_miss;
   // Only a force of several frequencies can make a torus on which the tangent dies away.
   const bool is_neutral = history.growth(0, end) > -wobble || (is_driven && !has_forcing_period);

@@ -9,8 +9,9 @@ namespace {
 /// A kill loses the chunks in hand, which bounds them from above.
 constexpr double usual_chunk_seconds = 0.5;
 constexpr double longest_chunk_seconds = 4;
-/// Lanes idle at the end of a batch, so a batch should fill them many times over.
-constexpr double fills_per_chunk = 16;
+/// Lanes idle at the end of a batch, so a batch should fill them many times over. An orbit whose
+/// length is its own choice may take twenty times as long as the others.
+constexpr double fills_per_chunk = 64;
 /// From below they are bounded by the cost of a message, to the rank and to the master that serves all ranks.
 constexpr double shortest_chunk_seconds = 2e-3;
 constexpr double shortest_chunk_seconds_per_rank = 100e-6;

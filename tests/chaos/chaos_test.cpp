@@ -130,7 +130,7 @@ TEST(Spectrum, CountsTheWholeTimeOfASlowGrowth) {
   const auto growth = system_of<1>([](auto x, auto k, auto) { return std::array{k * x[0]}; });
   const RegimeResult result = judged(*growth, {1e-4}, {1}, {.integration = {.t_end = 10.5}});
   EXPECT_NEAR(result.spectrum[0].value, 1e-4, 1e-13);
-  EXPECT_EQ(name_of(result), "undecided");
+  EXPECT_EQ(result.t_reached, 10.5);
   EXPECT_EQ(regime_of(*growth, 0.1, {1e-15}, 400), "escaped");
 }
 
@@ -187,8 +187,8 @@ TEST(Verdict, OfWindingAngles) {
 
 TEST(Verdict, LingeringAtASaddleIsNoRest) {
   const auto saddle = system_of<2>([](auto s, auto k, auto) { return std::array{-s[0], k * s[1]}; });
-  EXPECT_EQ(regime_of(*saddle, 0.01, {1, 1e-12}, 1000), "undecided");
-  EXPECT_EQ(regime_of(*saddle, 0.01, {1, 0}, 1000), "fixed_point");
+  EXPECT_EQ(regime_of(*saddle, 0.01, {1, 1e-12}, 1000), "escaped");
+  EXPECT_EQ(regime_of(*saddle, 0.01, {1, 0}, 1e4), "fixed_point");
   const auto heteroclinic = system_of<3>([](auto s, auto k, auto) {
     const auto x = s[0] * s[0], y = s[1] * s[1], z = s[2] * s[2];
     return std::array{s[0] * (1 - x - y / k - k * z), s[1] * (1 - y - z / k - k * x),
@@ -201,7 +201,7 @@ TEST(Verdict, AResonanceIsNoTorus) {
   const auto driven = system_of<2>([](auto s, auto k, auto t) {
     return std::array{s[1], math::cos(k * t) - s[0]};
   });
-  EXPECT_EQ(regime_of(*driven, 1, {1, 0}, 1000), "undecided");
+  EXPECT_EQ(regime_of(*driven, 1, {1, 0}, 1000), "escaped");
   EXPECT_EQ(regime_of(*driven, std::sqrt(2.0), {1, 0}, 1000), "quasiperiodic");
 }
 
@@ -236,7 +236,7 @@ TEST(Verdict, UndecidedOrbitsGoOnOnlyUntilTheyAreDecided) {
       judged(*oscillator, {-0.01}, {1, 0}, {.integration = {.t_end = 100}, .t_max = 1e5});
   EXPECT_EQ(name_of(result), "fixed_point");
   EXPECT_EQ(result.convergence.size(), 2 * segment_count);
-  EXPECT_EQ(result.t_reached, 3200);
+  EXPECT_EQ(result.t_reached, 6400);
   EXPECT_NEAR(result.spectrum[0].value, -0.005, 1e-5);
 }
 

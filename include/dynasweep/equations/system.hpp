@@ -21,7 +21,7 @@ struct Parameter {
 /// The default `t_end` of each kind of job.
 struct Horizons {
   double series = 100;   ///< an orbit to look at or to learn from
-  double regime = 1000;  ///< long enough to judge the regime
+  double regime = 1000;  ///< usually long enough to judge the regime
   double solution = 1;   ///< a solution by a network
 };
 

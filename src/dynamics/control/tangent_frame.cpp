@@ -12,7 +12,10 @@ namespace {
 
 /// Tangents have unit length and only feed averages, so they need less accuracy than the orbit. They do need
 /// some: at a fixed point nothing else limits the step.
-constexpr double tangent_tolerance = 1e-7;
+double tangent_tolerance(double tolerance) {
+  constexpr double looser = 100, tightest = 1e-7, loosest = 1e-2;
+  return std::clamp(looser * tolerance, tightest, loosest);
+}
 
 Pack dot(const Pack* a, const Pack* b, std::size_t size) {
   Pack sum = a[0] * b[0];
@@ -137,8 +140,7 @@ Pack TangentFrame::ratio(std::size_t pack, const Pack* error, const Stepper& ste
   // enough.
   constexpr double instant = 1e-17;
   worst = step < instant * math::abs(*lanes_.time[pack]) ? Pack{} : worst;
-  return poison == 0 ? worst * (1 / std::max(lanes_.options.tolerance, tangent_tolerance))
-                     : broadcast(HUGE_VAL);
+  return poison == 0 ? worst * (1 / tangent_tolerance(lanes_.options.tolerance)) : broadcast(HUGE_VAL);
 }
 
 void TangentFrame::accept(std::size_t pack, Mask accepted) {
