@@ -49,7 +49,7 @@ std::vector<State> scalar_ends(const std::vector<Orbit>& orbits, double until,
   using Controlled = odeint::controlled_runge_kutta<Stepper>;
   std::vector<State> ends;
   for (const Orbit& orbit : orbits) {
-    const auto constants = orbit.parameters;
+    const auto constants = Dynamo::hoist(orbit.parameters);
     const auto equations = [&](const State& state, State& slope, double time) {
       slope = Dynamo::rhs(state, constants, time);
     };

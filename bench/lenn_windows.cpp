@@ -87,7 +87,7 @@ int main() {
   compare<3>("lorenz", {1, 1, 1}, 20, 1e-6, [](const auto& x, double time) {
     return systems::Lorenz::rhs(x, std::array{10.0, 28.0, 8.0 / 3}, time);
   });
-  const std::array constants{5.0, 1.0, 1.0, 1.0, 0.01, 0.01, 0.001, 0.001};
+  const auto constants = Dynamo::hoist(std::array{5.0, 1.0, 1.0, 1.0, 0.01, 0.01, 0.001, 0.001});
   compare<4>("dynamo", {0.9, 0.9, 0.01, 0.01}, 300, 1e-9,
              [&](const auto& x, double time) { return Dynamo::rhs(x, constants, time); });
 }

@@ -44,8 +44,8 @@ void print_system(const SystemInfo& system) {
   print_rows("Defaults",
              {{"variables", fmt::format("[{}]", fmt::join(system.variables, ", "))},
               {"initial", fmt::format("[{}]", fmt::join(system.initial, ", "))},
-              {"t_end", fmt::format("{} (orbit, ffnn, legendre), {} (regime), {} (lenn)", t_end.series,
-                                    t_end.regime, t_end.solution)},
+              {"t_end", fmt::format("{} (orbit, ffnn, legendre), {} (lenn); {} usually shows the regime",
+                                    t_end.series, t_end.solution, t_end.regime)},
               {"escape_radius", system.escape_radius ? format_number(*system.escape_radius) : "auto"}});
 }
 

@@ -1,5 +1,5 @@
 # These run once for a study or an orbit, so optimising them fully would lengthen the build and gain nothing.
-set(light_sources control/diagnosis.cpp systems.cpp)
+set(light_sources control/diagnosis.cpp)
 set_source_files_properties(${light_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 dynasweep_module(dynamics
@@ -18,6 +18,7 @@ dynasweep_module(dynamics
     steppers/rosenbrock.cpp
     steppers/runge_kutta.cpp
     steppers/sparse_lu.cpp
+    systems.cpp
   USES equations)
 target_include_directories(dynasweep_dynamics PRIVATE .)
 

@@ -105,10 +105,12 @@ void run(const FieldCode& code, const Kernel& kernel, const LaneInput& input, Pa
 
 }  // namespace
 
-Field::Field(std::unique_ptr<const FieldCode> code) : code_(std::move(code)) {}
+Field::Field(std::unique_ptr<const FieldCode> code, Evaluate one_tangent)
+    : code_(std::move(code)), one_tangent_(one_tangent) {}
 Field::~Field() = default;
 
 void Field::evaluate(const LaneInput& input, Pack* slopes) const {
+  if (one_tangent_ != nullptr && input.tangents == 1) return one_tangent_(input, slopes);
   const std::size_t width = code_->slopes.size() * (1 + input.tangents);
   code_->run(code_->cheapest(input.tangents), input, width, width, slopes);
 }

@@ -50,7 +50,8 @@ struct Flow::Parts {
     }
     distribute(remove_singularities(written, joined(held.slopes, held.arguments)),
                {&held.slopes, &held.arguments});
-    if (form != Switches::as_written) features = find_narrow_features(written, held.slopes, held.arguments);
+    if (form != Switches::as_written && model.info.may_be_narrow)
+      features = find_narrow_features(written, held.slopes, held.arguments);
 
     // From here on the nodes are those of the graph that is compiled.
     Graph graph;
@@ -61,7 +62,8 @@ struct Flow::Parts {
     auto made = std::make_unique<const FieldCode>(
         std::move(graph), held.slopes, joined(held.arguments, features.nodes), constants, execution);
     code = made.get();
-    field.emplace(std::move(made));
+    const bool is_plain = form == Switches::held && held.switches.empty();
+    field.emplace(std::move(made), is_plain ? model.info.one_tangent : nullptr);
     constants.close();
     prepare = ScalarProgram(code->graph, constants.nodes());
   }

@@ -15,7 +15,7 @@ using test::system_of;
 /// The slopes of the state and of unit tangents along the first `tangents` variables, in one lane.
 Numbers slopes_at(const System& system, const Numbers& parameters, const Numbers& state, std::size_t tangents,
                   double* divergence = nullptr) {
-  const equations::Flow& flow = system.as_written();
+  const equations::Flow& flow = system.flow().switches().empty() ? system.flow() : system.as_written();
   const std::vector<Pack> constants = flow.shared_constants(parameters);
   LaneTable values(1, (1 + tangents) * state.size()), results = values;
   values.write(1, state);

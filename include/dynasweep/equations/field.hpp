@@ -21,7 +21,9 @@ struct FieldCode;
 /// lanes, or on its place among them. What few orbits need is compiled when it is first asked for.
 class Field {
  public:
-  explicit Field(std::unique_ptr<const FieldCode> code);
+  using Evaluate = void (*)(const LaneInput& input, Pack* slopes);
+
+  explicit Field(std::unique_ptr<const FieldCode> code, Evaluate one_tangent = nullptr);
   ~Field();
 
   /// Writes f, and (df/dx) v for each tangent v, in the layout of `input.values`.
@@ -48,6 +50,7 @@ class Field {
 
  private:
   std::unique_ptr<const FieldCode> code_;
+  Evaluate one_tangent_;
 };
 
 }  // namespace dynasweep::equations

@@ -42,6 +42,12 @@ struct SystemInfo {
   std::optional<double> escape_radius;
   /// A generous guess at how often a variable peaks or crosses a plane. It sizes arrays and orders tasks.
   double events_per_time = 10;
+  /// False spares the integrator its search for smooth features that a step could pass unseen.
+  bool may_be_narrow = true;
+  /// Optional code that does what `Field::evaluate` does for one tangent, only faster. The first constants
+  /// that it gets are the parameters, or the results of `hoist`. It is not used where the equations have
+  /// switches.
+  void (*one_tangent)(const LaneInput& input, Pack* slopes) = nullptr;
 };
 
 namespace equations {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "dynasweep/equations/symbol.hpp"
+#include "one_tangent.hpp"
 
 namespace dynasweep::systems {
 
@@ -44,35 +45,60 @@ struct Dynamo {
             .initial = {0.9, 0.9, 0.01, 0.01},
             .horizons = {.series = 3000, .regime = 1e4, .solution = 100},
             .escape_radius = 20,
-            .events_per_time = 0.25};
+            .events_per_time = 0.25,
+            // Its quotients fall off so slowly that a step feels their peaks and poles from afar.
+            .may_be_narrow = false,
+            .one_tangent = evaluate_with_one_tangent<Dynamo>};
+  }
+
+  template <class K>
+  static std::array<K, 16> hoist(const std::array<K, 8>& parameters) {
+    const auto& [R, Pm, Pr, Q, c1, c2, c3, c4] = parameters;
+    // In the order in which `coefficients` names them.
+    return {c1,
+            c2,
+            c3,
+            c4,
+            R,
+            Pm,
+            Q,
+            Pm * Pm,
+            Pr * Pr,
+            (1 + Pm) * (1 + Pm),
+            Pm * Pm - Pr,
+            -Pr * Pm * Pm,
+            Pr * Pm,
+            R * (1 + Pr) / 2,
+            R * (Pr - Pm) / 2,
+            2 * R * Pm * (1 - Pr)};
   }
 
   template <class T, class K>
-  static std::array<T, 4> rhs(const std::array<T, 4>& state, const std::array<K, 8>& parameters, K /*time*/) {
+  static std::array<T, 4> rhs(const std::array<T, 4>& state, const std::array<K, 16>& constants, K /*time*/) {
     const auto& [x, p, X, P] = state;
-    const K &c1 = parameters[4], &c2 = parameters[5], &c3 = parameters[6], &c4 = parameters[7];
-    const auto [alpha_p, beta_p] = coefficients(p, P, parameters);
-    const auto [alpha_x, beta_x] = coefficients(x, X, parameters);
+    const K &c1 = constants[0], &c2 = constants[1], &c3 = constants[2], &c4 = constants[3];
+    const auto [alpha_p, beta_p] = coefficients(p, P, constants);
+    const auto [alpha_x, beta_x] = coefficients(x, X, constants);
     return {alpha_p * p + c1, c2 - alpha_x * x, c3 - beta_p * P, beta_x * X + c4};
   }
 
  private:
   /// Alpha and beta, multiplied through by G so that each takes one division.
   template <class T, class K>
-  static std::array<T, 2> coefficients(const T& w, const T& h, const std::array<K, 8>& parameters) {
-    const K &R = parameters[0], &Pm = parameters[1], &Pr = parameters[2], &Q = parameters[3];
-    const K Pm2 = Pm * Pm;
-    const T w2 = math::square(w);
-    const T q = Q * math::square(h);
+  static std::array<T, 2> coefficients(const T& w, const T& h, const std::array<K, 16>& constants) {
+    [[maybe_unused]] const auto& [c1, c2, c3, c4, R, Pm, Q, Pm2, Pr2, A_w2, GS_w2, GS_w4, GS_qw2, alpha_G,
+                                  alpha_q, d_qw2] = constants;
+    using math::square;
+    const T w2 = square(w);
+    const T q = Q * square(h);
     const T G = 1 + Pm2 * w2;
-    const T A = math::square(1 - Pm * w2 + q) + math::square(1 + Pm) * w2;
+    const T A = square(1 - Pm * w2 + q) + A_w2 * w2;
     const T qw2 = q * w2;
-    const T GS = 1 + q + Pr * Pm * qw2 + (Pm2 - Pr - Pr * Pm2 * w2) * w2;
-    const T beta_numerator = A * (1 + Pr * Pr * w2) + R * GS;
+    const T GS = 1 + q + GS_qw2 * qw2 + (GS_w2 + GS_w4 * w2) * w2;
+    const T beta_numerator = A * (1 + Pr2 * w2) + R * GS;
     const T GM = beta_numerator + R * (GS + R * G);
-    const T d = form == DynamoForm::published ? GM + 2 * R * Pm * (1 - Pr) * qw2 : GM;
-    const T alpha_numerator = (R * (1 + Pr) / 2 * G + R * (Pr - Pm) / 2 * q) * (G - Pm * q);
-    return {alpha_numerator / (A * d), Pm2 * beta_numerator / (A * GM)};
+    const T d = form == DynamoForm::published ? GM + d_qw2 * qw2 : GM;
+    return {(alpha_G * G + alpha_q * q) * (G - Pm * q) / (A * d), Pm2 * beta_numerator / (A * GM)};
   }
 };
 
