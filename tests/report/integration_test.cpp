@@ -22,10 +22,10 @@ class Integration : public testing::Test {
     folder.output_of("run study.yaml -o a.h5");
   }
 
-  std::string methods(const std::string& options = "") const {
+  std::string methods(const std::string& options = "", const std::string& job = "orbit") const {
     folder.output_of("report a.h5 -o a.html " + options);
     const std::string page = read_file(folder.path("a.html"));
-    const std::size_t start = page.find("<p>Job orbit");
+    const std::size_t start = page.find("<p>Job " + job);
     return page.substr(start, page.find("</p>", start) - start);
   }
 
@@ -47,6 +47,23 @@ TEST_F(Integration, IsDescribedAsItWasSet) {
       methods(),
       AllOf(HasSubstr("With method = runge-kutta, steps were taken by the Prince-Dormand 8(7) method."),
             HasSubstr("With escape_radius = 7, an orbit counts as escaped once"), Not(HasSubstr("stiff"))));
+}
+
+TEST_F(Integration, OfARegimeIsDescribedWithItsVerdicts) {
+  const auto methods_of = [this](const std::string& settings) {
+    folder.write("study.yaml", fmt::format("system: lorenz\njobs: [{{kind: regime, {}}}]\n", settings));
+    folder.output_of("run study.yaml -o a.h5");
+    return methods("", "regime");
+  };
+  EXPECT_THAT(methods_of("precision: 0.1, maxima: z, escape_radius: auto"),
+              AllOf(HasSubstr("until its verdict was settled"), HasSubstr("at most 0.1 of it"),
+                    HasSubstr("drifts away for good"), HasSubstr("maxima of z in one period"),
+                    Not(HasSubstr("auto")), Not(HasSubstr("transient")), Not(HasSubstr("Other settings"))));
+  EXPECT_THAT(methods_of("transient: 3, t_max: 70"),
+              AllOf(HasSubstr("transient of at least 3."), HasSubstr("beyond t = 70.")));
+  EXPECT_THAT(methods_of("t_end: 50, t_max: 70"),
+              AllOf(HasSubstr("to t = 50,"), HasSubstr("transient of 5."), HasSubstr("up to t = 70."),
+                    HasSubstr("Without such evidence"), Not(HasSubstr("settled"))));
 }
 
 TEST_F(Integration, OfTheFirstReleaseIsDescribedAsItWasThen) {

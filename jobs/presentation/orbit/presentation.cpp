@@ -36,6 +36,7 @@ void present_orbit(Presentation& shown) {
       {.name = "section", .draw = draw_section, .options = {"--x", "--y"}, .arrays = {"section"}}};
   shown.fill_page = fill_page;
   shown.methods = after_integration(
+      Escape::blow_up,
       {{.text = "After a transient of {transient}, each was sampled at {samples} even times.",
         .array = "series"},
        {"Its Poincare section lies at {section.variable} = {section.value} (direction: "

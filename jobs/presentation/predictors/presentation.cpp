@@ -56,6 +56,7 @@ void present_predictor(Presentation& shown) {
   shown.second_choice_for = {"histogram", "runs"};
   shown.fill_page = fill_page;
   shown.methods = after_integration(
+      Escape::blow_up_or_drift,
       {{.text = "Each point has one orbit, and models with equal settings for it learned the same one.",
         .holds = [](const Settings& variant) { return variant.has("t_end"); }},
        {.text = "It was sampled at {samples} even times.", .setting = "sampling", .value = "even"},
