@@ -1,0 +1,9 @@
+# The periodic windows, or shrimps, in the chaos of the Rossler system.
+#   dynasweep plot ARCHIVE map --metric peaks -o shrimps.png
+system: rossler
+parameters:
+  a: {from: 0.18, to: 0.3, count: 251}
+  b: 0.2
+  c: {from: 3, to: 8.5, count: 251}
+jobs:
+  - {kind: regime, exponents: 1}
