@@ -8,6 +8,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <Eigen/Core>
+
 #include "dynasweep/dynamics/lane_integrator.hpp"
 #include "event_watch.hpp"
 #include "orbit_meter.hpp"
@@ -17,6 +19,68 @@ namespace dynasweep::chaos {
 namespace {
 
 constexpr std::size_t least_periods = 3, most_periods = 32;
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+/// One over each variable's range, if all of them swing alike in the last two periods. Otherwise some are at
+/// rest or dying away, and have no unit of their own.
+std::optional<VectorXd> weights_of(const OrbitHistory& history) {
+  constexpr double alike = 0.01, jitter = 1000;
+  const std::vector<Motion>&now = history.segments.back().variables,
+        &before = history.segments[history.last() - 1].variables;
+  VectorXd weights(now.size());
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    const double range = now[i].range();
+    const bool swings = now[i].maxima + before[i].maxima > 0 && range > jitter * now[i].noise;
+    if (!swings || std::abs(range - before[i].range()) > alike * range) return std::nullopt;
+    weights(static_cast<Eigen::Index>(i)) = 1 / range;
+  }
+  return weights;
+}
+
+/// The tangents as columns, made orthonormal again in the given units. The first k span what they did.
+MatrixXd in_units(const Numbers& frame, const VectorXd& weights) {
+  const Eigen::Index count = std::ssize(frame) / weights.size();
+  MatrixXd tangents = weights.asDiagonal() * MatrixXd::Map(frame.data(), weights.size(), count);
+  for (Eigen::Index k = 0; k < count; ++k) {
+    for (Eigen::Index j = 0; j < k; ++j)
+      tangents.col(k) -= tangents.col(j).dot(tangents.col(k)) * tangents.col(j);
+    tangents.col(k).normalize();
+  }
+  return tangents;
+}
+
+/// Whether the first `count` tangents span what they did a period ago.
+bool is_invariant(const MatrixXd& before, const MatrixXd& now, std::size_t count) {
+  constexpr double most_tilt = 1e-3;
+  const auto columns = static_cast<Eigen::Index>(count);
+  const double kept = before.leftCols(columns).transpose().lazyProduct(now.leftCols(columns)).squaredNorm();
+  return kept > static_cast<double>(count) - most_tilt * most_tilt;
+}
+
+/// A spiral that is barely damped also comes back almost exactly. Its creep in a period, over 1 - multiplier,
+/// is how far it has still to go, which on a cycle is next to nothing.
+bool is_spiral(const OrbitHistory& history, const Cycle& cycle) {
+  // As a share of the ranges, and in the errors that a step is allowed.
+  constexpr double most_left = 0.05, most_error = 300;
+  const std::optional<VectorXd> weights = weights_of(history);
+  if (!weights || cycle.heading.empty()) return false;
+  VectorXd creep(weights->size()), noise(weights->size());
+  for (Eigen::Index i = 0; i < creep.size(); ++i) {
+    const auto at = [&](std::size_t mark) {
+      return history.segments[mark].variables[static_cast<std::size_t>(i)];
+    };
+    // Two periods, so that closing in from alternate sides cancels.
+    creep(i) = (at(history.last()).last - at(history.last() - 2).last) / 2 * (*weights)(i);
+    noise(i) = at(history.last()).noise * (*weights)(i);
+  }
+  // An error of the period only moves the orbit along itself, by little enough to be a straight line.
+  const VectorXd along = in_units(cycle.heading, *weights);
+  const double slip = along.dot(creep), across = (creep - slip * along).norm();
+  return across > most_error * noise.norm() + 0.1 * std::abs(slip) &&
+         across > most_left * std::abs(1 - cycle.result.multiplier);
+}
 
 class CycleMeter final : public OrbitObserver {
  public:
@@ -93,20 +157,6 @@ class CycleMeter final : public OrbitObserver {
     if (phase > 0 && phase <= 1) ++result.peaks;
   }
 
-  /// Whether the first `count` tangents span what they did a period ago.
-  bool is_invariant(const Numbers& before, const Numbers& now, std::size_t count) const {
-    constexpr double most_tilt = 1e-3;
-    const std::size_t dimension = lanes_.dimension;
-    double kept = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      for (std::size_t j = 0; j < count; ++j) {
-        const auto row = std::span(before).subspan(i * dimension, dimension);
-        kept += std::pow(std::inner_product(row.begin(), row.end(), &now[j * dimension], 0.0), 2);
-      }
-    }
-    return kept > static_cast<double>(count) - most_tilt * most_tilt;
-  }
-
   /// Tangents that keep turning into one another, as those of a complex pair do, share their mean. Returns
   /// whether each has settled by itself.
   bool exponents_of(const Laps& laps, const Numbers& frame, const Cycle& cycle,
@@ -116,6 +166,10 @@ class CycleMeter final : public OrbitObserver {
     const OrbitHistory& history = laps.history;
     const std::size_t last = history.last(), count = lanes_.tangents;
     const double period = cycle.result.period;
+    // Where one variable's numbers dwarf another's, every tangent seems to keep to its axis.
+    const VectorXd weights =
+        weights_of(history).value_or(VectorXd::Ones(static_cast<Eigen::Index>(lanes_.dimension)));
+    const MatrixXd before = in_units(laps.frame, weights), now = in_units(frame, weights);
     const std::size_t needed = std::min(
         {count, lanes_.dimension - history.lost_dimensions(), std::max<std::size_t>(options_.exponents, 2)});
     bool is_settled = true;
@@ -123,8 +177,8 @@ class CycleMeter final : public OrbitObserver {
     while (spectrum.size() < count) {
       const std::size_t first = spectrum.size();
       std::size_t stop = first + 1;
-      while (stop < count && !is_invariant(laps.frame, frame, stop)) ++stop;
-      const bool is_closed = is_invariant(laps.frame, frame, stop);
+      while (stop < count && !is_invariant(before, now, stop)) ++stop;
+      const bool is_closed = is_invariant(before, now, stop);
       const auto mean_rate = [&](std::size_t from, std::size_t to) {
         double sum = 0;
         for (std::size_t k = first; k < stop; ++k) sum += history.rate(from, to, k);
@@ -142,11 +196,16 @@ class CycleMeter final : public OrbitObserver {
 
   void complete(std::size_t lane, Cycle& cycle, OrbitHistory& history, std::vector<Exponent> spectrum) const {
     RegimeResult& result = cycle.result;
-    history.segments.erase(history.segments.begin(), history.segments.end() - 2);
     const std::size_t trivial = cycle.heading.empty() ? 0 : 1;
     std::vector<Exponent> others(spectrum.begin() + static_cast<std::ptrdiff_t>(trivial), spectrum.end());
     complete_spectrum(others, lanes_.dimension - trivial, history.lost_dimensions());
     if (!others.empty()) result.multiplier = std::exp(others.front().value * result.period);
+    if (is_spiral(history, cycle)) {
+      result.regime = Regime::undecided;
+      result.period = result.peaks = result.multiplier = missing;
+      return;
+    }
+    history.segments.erase(history.segments.begin(), history.segments.end() - 2);
     complete_spectrum(spectrum, lanes_.dimension, history.lost_dimensions());
     spectrum.resize(options_.exponents);
     result.spectrum = std::move(spectrum);

@@ -98,7 +98,9 @@ double Evidence::time_at_rest() const {
       const bool is_noise = late.range() <= noise && (late.range() < calmed * whole || size <= noise);
       // A variable that is tiny but multiplying, as after a deep dip, will not stay so.
       const double size_before = history.segments[first - 1].variables[i].last;
-      const bool multiplies = late.maxima == 0 && late.last * size_before >= 0 &&
+      // Rounding makes one that slides along a switch creep too.
+      const bool multiplies = history.segments[last].lost_dimensions == 0 && late.maxima == 0 &&
+                              late.last * size_before >= 0 &&
                               std::abs(late.last) > (1 + calmed) * std::abs(size_before);
       if (!is_noise && late.range() > rounding * size && (late.range() > still * whole || multiplies))
         return false;

@@ -126,6 +126,35 @@ TEST(TheDynamo, NeedsNeitherATimeNorARadius) {
   }
 }
 
+CsvRow verdict_of(const std::string& equations, const std::string& initial) {
+  return Workspace()
+      .run_study(fmt::format("system: {{equations: {}}}\ninitial: {}\njobs: [{{kind: regime}}]\n", equations,
+                             initial),
+                 "regime")
+      .at(0);
+}
+
+TEST(Multiplier, OfAComplexPairDoesNotDependOnTheUnits) {
+  const CsvRow slow = verdict_of("{x: v, v: -100*v - 1e6*x + sin(200*pi*t)}", "[0, 0]");
+  EXPECT_NEAR(slow.number("multiplier"), std::exp(-0.5), 1e-4);
+  const CsvRow fast = verdict_of("{x: v, v: -2e3*v - 4e10*x + 10*cos(1.9e5*t)}", "[0, 0]");
+  EXPECT_NEAR(fast.number("lyapunov_1"), -1000, 1);
+}
+
+TEST(BarelyDampedSpiral, IsNoCycle) {
+  for (const char* equations : {"{x: v, v: -x - v/1e6}", "{x: v, v: -x - v^3}"})
+    EXPECT_THAT(verdict_of(equations, "[1, 0]").text("regime"), testing::AnyOf("fixed_point", "undecided"))
+        << equations;
+  for (const char* equations : {"{x: v, v: -x}", "{x: v, v: -x^3}", "{x: v, v: -x + 0.01*(1 - x^2)*v}"})
+    EXPECT_EQ(verdict_of(equations, "[1, 0]").text("regime"), "periodic") << equations;
+}
+
+TEST(DryFriction, LeavesTheBlockWhereItSticks) {
+  const CsvRow row = verdict_of("{x: v, v: -x - 0.1*sign(v)}", "[1.05, 0]");
+  EXPECT_EQ(row.text("regime"), "fixed_point");
+  EXPECT_NEAR(row.number("x_end"), -0.05, 1e-5);
+}
+
 TEST(Precision, SetsTheErrorOfAChaoticExponent) {
   const auto rows =
       Workspace().run_study("system: lorenz\njobs: [{kind: regime, precision: [0.05, 0.003]}]\n", "regime");
