@@ -259,7 +259,9 @@ class RegimeObserver final : public OrbitObserver {
   std::optional<std::vector<Exponent>> exponents_if_at_rest(std::size_t lane, const Orbit& orbit,
                                                             double rest) const {
     // In logs: growth that would have brought out any rounding error, and growth that is none.
-    constexpr double decisive_growth = 50, no_growth = 1e-6;
+    // A sliding field's Jacobian has double zeros, which its rounding splits by far more.
+    constexpr double decisive_growth = 50;
+    const double no_growth = lanes_.sliding.get(lane) > 0 ? 1e-3 : 1e-6;
     std::vector<Exponent> spectrum =
         orbit.forcing_period > 0 ? std::vector<Exponent>() : exponents_at_rest(lanes_, lane);
     if (spectrum.empty()) spectrum = spectrum_of(orbit.history);

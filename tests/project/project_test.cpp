@@ -157,7 +157,7 @@ TEST(Install, AProjectOutsideTheTreeAddsASystemAndAJob) {
   EXPECT_NEAR(rows[1].number("period"), 6.6632868593, 1e-8);
 
   const auto table =
-      parse_csv(folder.shell("build/my_sweep table own.h5 --view frequencies --format csv").out);
+      parse_csv(folder.shell("build/my_sweep table own.h5 --job period --view frequencies --format csv").out);
   ASSERT_EQ(table.size(), 3);
   EXPECT_EQ(table[1].text("mu"), "1");
   EXPECT_NEAR(table[1].number("frequency"), 1 / 6.6632868593, 1e-9);
