@@ -23,8 +23,10 @@ target_compile_definitions(dynasweep_options INTERFACE $<INSTALL_INTERFACE:DYNAS
 
 function(dynasweep_warnings target)
   # GCC 12 reports false uninitialised values and overlaps inside its AVX-512 and string headers.
+  # Clang takes `a & b ? x : y`, which is how SIMD masks select, for a slip.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow
     "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-uninitialized;-Wno-restrict>"
+    $<$<CXX_COMPILER_ID:Clang>:-Wno-bitwise-conditional-parentheses>
     -Wno-missing-field-initializers $<$<BOOL:${DYNASWEEP_WERROR}>:-Werror>)
 endfunction()
 
