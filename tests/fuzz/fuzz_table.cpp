@@ -1,8 +1,8 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "../../src/config/even_times.hpp"
-#include "../../src/config/table.hpp"
+#include "../../src/config/table_files/even_times.hpp"
+#include "../../src/config/table_files/table.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace dynasweep;
