@@ -51,7 +51,8 @@ TEST(RegimeJob, ReproducesPublishedSpectra) {
                                    {"chua", 0.44, 0.04, NAN},
                                    {"henon-heiles", 0.045, 0.015, 0}}) {
     SCOPED_TRACE(spectrum.system);
-    const CsvRow row = default_regime_row(spectrum.system);
+    // The margins are finer than the default precision.
+    const CsvRow row = default_regime_row(spectrum.system, "precision: 0.004");
     EXPECT_EQ(row.text("regime"), "chaotic");
     EXPECT_NEAR(row.number("lyapunov_1"), spectrum.largest, spectrum.margin);
     EXPECT_NEAR(row.number("lyapunov_2"), 0, 0.003);
