@@ -27,9 +27,10 @@ struct Pin {
 
 const std::vector<Pin> pins{
     {.job = "orbit", .kind = "orbit"},
-    {.job = "regime", .kind = "regime"},
+    // Standard errors and residuals are small differences, which magnify the rounding.
+    {.job = "regime", .kind = "regime", .margin = 1e-6},
     {.job = "ffnn", .kind = "ffnn", .unpinned_columns = {"orbit_hash"}},
-    {.job = "legendre", .kind = "legendre", .unpinned_columns = {"orbit_hash"}},
+    {.job = "legendre", .kind = "legendre", .margin = 1e-6, .unpinned_columns = {"orbit_hash"}},
     {.job = "lenn-lm", .kind = "lenn", .margin = 1e-4, .unpinned_columns = {"evaluations_used"}},
     // A population draws its random numbers from one stream for each lane.
     {.job = "lenn-search", .kind = "lenn", .pack_width = 8}};
