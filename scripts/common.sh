@@ -3,7 +3,7 @@
 
 packages=(g++ cmake make pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libeigen3-dev libboost-dev
   libyaml-cpp-dev libfmt-dev libcli11-dev libxxhash-dev libxbyak-dev nlohmann-json3-dev
-  libgtest-dev libgmock-dev gnuplot-nox fonts-dejavu-core)
+  libhowardhinnant-date-dev libgtest-dev libgmock-dev gnuplot-nox fonts-dejavu-core)
 
 # Installs those of these Debian packages that are missing.
 install_packages() {

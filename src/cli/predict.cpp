@@ -47,7 +47,8 @@ class PredictCommand final : public Command {
   }
 
   ExitCode run(const Catalogue& catalogue) override {
-    const PredictRequest request{numbers_of(from_, "--from"), steps_, numbers_of(times_, "--times")};
+    const PredictRequest request{numbers_of(from_, "--from"), steps_, numbers_of(times_, "--times"),
+                                 [](const std::string& notice) { fmt::print(stderr, "{}\n", notice); }};
     StoredTask task = archive::open_archive(archive_, archive::Scope::all)->task(task_);
     const auto job = catalogue.find_job(task.kind);
     if (!job)

@@ -21,6 +21,7 @@ class TableCommand : public Command {
     arguments.list("--metric", request_.metrics, "Summarise these columns");
     arguments.list("--stats", request_.statistics,
                    fmt::format("Any of {}", fmt::join(report::statistic_names(), ", ")));
+    arguments.optional("--rank", request_.rank, "Rank the models of a comparison by this score");
     arguments.choice("--view", request_.view,
                      report::table_views(report::Presentations(arguments.catalogue())),
                      "A table of another shape");

@@ -42,8 +42,9 @@ double guess_for(const sweep::Block& block, std::uint64_t tasks) {
 sweep::Plan pilot_plan(const sweep::Plan& plan, const sweep::Block& block) {
   const sweep::Study& study = plan.study();
   const sweep::StudyJob& job = study.jobs[block.job];
+  const Settings& settings = plan.settings_of(block);
   const sweep::StudyJob pilot{
-      job.name, job.job, {job.job->pilot(study.subject, plan.settings_of(block))}, job.repeats, job.keep};
+      job.name, job.job, {job.job->pilot(study.subject.of(settings), settings)}, job.repeats, job.keep};
   return sweep::Plan({study.subject, study.points, {pilot}, study.seed});
 }
 

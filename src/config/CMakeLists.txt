@@ -7,7 +7,9 @@ set(light_sources
   sections/settings.cpp
   study_file.cpp
   sections/system.cpp
+  table_files/dates.cpp
   table_files/layout.cpp
+  table_files/time_columns.cpp
   text_file.cpp
   yaml/syntax.cpp
   yaml/tree.cpp)
@@ -24,3 +26,10 @@ dynasweep_module(config
     equations
     sweep
   PRIVATE yaml-cpp::yaml-cpp Boost::headers)
+
+find_path(DATE_INCLUDE_DIR date/date.h)
+if(NOT DATE_INCLUDE_DIR)
+  message(FATAL_ERROR "Howard Hinnant's date library was not found. It reads the dates of measured series. "
+                      "Install libhowardhinnant-date-dev (Debian, Ubuntu) or howardhinnant_date (conda-forge).")
+endif()
+target_include_directories(dynasweep_config SYSTEM PRIVATE ${DATE_INCLUDE_DIR})

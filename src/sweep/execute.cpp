@@ -40,7 +40,8 @@ Records execute(const Plan& plan, const Block& block, std::span<const Point> poi
   const Stopwatch watch;
   Records records(plan.jobs()[block.job].columns, block.arrays, ids.size(), overflow);
   try {
-    const Batch batch{plan.study().subject, plan.settings_of(block), points, ids, stop};
+    const Settings& settings = plan.settings_of(block);
+    const Batch batch{plan.study().subject.of(settings), settings, points, ids, stop};
     plan.study().jobs[block.job].job->run(batch, records);
     for (std::size_t row = 0; row < records.rows(); ++row) {
       if (records.status(row) == Status::pending) records.fail(row, "the job left this task unfinished");

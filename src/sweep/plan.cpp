@@ -1,6 +1,7 @@
 #include "dynasweep/sweep/plan.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -95,10 +96,15 @@ void Plan::add_job(std::size_t index) {
   JobIdentity identity{
       .subject = subject_digest_, .kind = info.kind, .revision = info.revision, .implied = planned.implied};
   if (info.stochastic) identity.seed = study_.seed;
+  // A task's id depends on its own file alone, so a study can gain files and keep its rows.
+  std::map<const Subject*, Digest> digests{{&study_.subject, subject_digest_}};
+  for (const Subject& file : study_.subject.files) digests[&file] = digest_subject(file);
   std::vector<ArraySpec> arrays;
   for (std::size_t variant = 0; variant < entry.variants.size(); ++variant) {
     const Settings& settings = entry.variants[variant];
-    Outputs outputs = entry.job->outputs(study_.subject, settings);
+    const Subject& subject = study_.subject.of(settings);
+    identity.subject = digests.at(&subject);
+    Outputs outputs = entry.job->outputs(subject, settings);
     std::erase_if(outputs.arrays, [&](const ArraySpec& array) { return !is_kept(entry, array); });
     refuse_shared_names(entry.name, column_names(point_columns_, settings, outputs));
     for (const ArraySpec& array : outputs.arrays) refuse_shared_names(entry.name, array.columns);
@@ -109,7 +115,7 @@ void Plan::add_job(std::size_t index) {
                        .variant = variant,
                        .descriptions = std::move(outputs.descriptions),
                        .arrays = std::move(outputs.arrays),
-                       .demand = entry.job->demand(study_.subject, settings),
+                       .demand = entry.job->demand(subject, settings),
                        .digest = digest_variant(identity, settings)});
     planned.tasks.count += blocks_.back().tasks.count;
   }

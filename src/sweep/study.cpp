@@ -7,7 +7,7 @@ Settings resolve_settings(const Job& job, const Subject& subject, Settings given
   for (const SettingSpec& spec : specs) {
     if (spec.fallback) given.set_default(spec.name, *spec.fallback);
   }
-  job.resolve(subject, given);
+  job.resolve(subject.of(given), given);
   given.set_defaults(implied_settings(specs));
   return given;
 }

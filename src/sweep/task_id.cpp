@@ -4,6 +4,8 @@ namespace dynasweep::sweep {
 
 Digest digest_subject(const Subject& subject) {
   Hasher hasher;
+  for (const Subject& file : subject.files) hasher.digest(digest_subject(file));
+  if (!subject.files.empty()) return hasher.finish();
   for (const std::string& variable : subject.variables()) hasher.text(variable);
   if (subject.system) {
     hasher.text(subject.system->info().equations);
@@ -20,7 +22,7 @@ Digest digest_variant(const JobIdentity& job, const Settings& settings) {
   hasher.digest(job.subject).text(job.kind).integer(job.revision);
   for (const auto& [name, value] : settings.all()) {
     const bool is_implied = job.implied.has(name) && job.implied.value(name) == value;
-    if (!is_implied) hasher.text(name).text(format_value(value));
+    if (!is_implied && name != data_file_setting) hasher.text(name).text(format_value(value));
   }
   if (job.seed) hasher.integer(*job.seed);
   return hasher.finish();

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <cmath>
+#include <ctime>
+#include <functional>
 #include <random>
 
 #include <fmt/format.h>
@@ -162,7 +164,10 @@ TEST_F(Tables, RoundedTimesAreEvenlySpaced) {
 
 TEST_F(Tables, UnevenTimesAreRefusedAtTheirLine) {
   const std::vector<std::pair<double (*)(int), std::string>> cases{
-      {[](int i) { return i < 40 ? i : i + 1.0; }, "a gap in time from 39 to 41"},
+      {[](int i) { return i < 40   ? 1.0 * i
+                          : i < 65 ? 39.0 + 2 * (i - 39)
+                                   : i + 25.0; },
+       "many long steps in time from 39 to 41"},
       {[](int i) { return i == 39   ? 40.0
                           : i == 40 ? 39.0
                                     : i; }, "goes back from 40 to 39"},
@@ -173,6 +178,150 @@ TEST_F(Tables, UnevenTimesAreRefusedAtTheirLine) {
     write_series(time);
     EXPECT_THAT(refusal(data_study()), reports({"", "table.csv:42: ", cause}));
   }
+}
+
+/// The day that many days after 1 January 2001, in the notation of `strftime`.
+std::string day(int days, const char* format, int hours = 0) {
+  std::tm moment{.tm_hour = hours, .tm_mday = 1 + days, .tm_year = 101};
+  timegm(&moment);
+  std::array<char, 64> text{};
+  std::strftime(text.data(), text.size(), format, &moment);
+  return text.data();
+}
+
+TEST_F(Tables, ADateIsTheTimeAndNoVariable) {
+  struct Case {
+    std::string header;
+    std::function<std::string(int)> time;
+    double step = 1;
+  };
+  const auto daily = [](const char* format) { return [=](int i) { return day(i, format); }; };
+  const auto hourly = [](const char* format) { return [=](int i) { return day(0, format, i); }; };
+  const auto monthly = [](const char* format) {
+    return [=](int i) { return day(14 + static_cast<int>(30.44 * i), format); };
+  };
+  const std::vector<Case> cases{
+      {"date", daily("%Y-%m-%d")},
+      {"date", daily("%Y%m%d")},
+      {"", daily("%Y-%m-%d")},
+      {"when", daily("%Y%m%d")},
+      {"Datum", daily("%d.%m.%Y")},
+      {"Date", daily("%d/%m/%Y")},
+      {"Date", daily("%m/%d/%y")},
+      {"Date", daily("\"%b %d, %Y\"")},
+      {"Date", daily("%d-%b-%y")},
+      {"Year,Month,Day", daily("%Y,%m,%d")},
+      {"year,doy", daily("%Y,%j")},
+      {"stamp", hourly("%Y-%m-%dT%H:%M:%SZ")},
+      {"time", hourly("%Y-%m-%d %H:%M:%S.000+01:00")},
+      {"Date,Time", hourly("%d.%m.%Y,%H:%M")},
+      {"time", hourly("%H:%M:%S")},
+      {"Date", hourly("%m/%d/%Y %I:%M %p")},
+      {"Month", monthly("%Y-%m")},
+      {"Month", monthly("%Y%m")},
+      {"Month", monthly("%b %Y")},
+      {"Month", monthly("%m")},
+      {"Month", monthly("%B")},
+      {"date", monthly("01/%m/%Y")},
+      {"date", monthly("%m/01/%Y")},
+      {"Year,Month", monthly("%Y,%m")},
+      {"Year,Month", monthly("%Y,%b")},
+      {"period", [](int i) { return fmt::format("{}Q{}", 1960 + i / 4, 1 + i % 4); }, 3},
+      {"Year", [](int i) { return fmt::format("{}", 1700 + i); }},
+      {"date", [](int i) { return fmt::format("{}-12-31", 1700 + i); }},
+      {"Year", [](int i) { return fmt::format("{:.2f}", 1749 + i / 12.0); }, 1 / 12.0},
+      {"Year", [](int i) { return fmt::format("{:.4f}", 2000 + std::floor(15 + 30.44 * i) / 365.25); },
+       1 / 12.0},
+      {"Year", [](int i) { return fmt::format("{:.3f}", 1818 + i / 365.0); }, 1 / 365.0},
+      {"n", [](int i) { return fmt::format("{}", i + 1); }}};
+  for (const auto& [header, time, step] : cases) {
+    std::string text = header + ",x\n";
+    for (int i = 0; i < 400; ++i) text += fmt::format("{},{}\n", time(i), i % 7);
+    SCOPED_TRACE(text.substr(0, 80));
+    write(text);
+    const Subject subject = load(data_study("")).study.subject;
+    EXPECT_THAT(subject.variables(), ElementsAre("x"));
+    EXPECT_THAT(subject.gaps, testing::IsEmpty());
+    ASSERT_EQ(subject.data->size(), 400);
+    EXPECT_NEAR(subject.data->times[300] - subject.data->times[299], step, 2e-3 * step);
+  }
+}
+
+TEST_F(Tables, MissingDaysAndBlankCellsSplitTheSeries) {
+  std::string text = "date,x,y\n";
+  for (int i = 0; i < 200; ++i) {
+    if (i >= 50 && i < 53) continue;
+    text += fmt::format("{},{},{}\n", day(i, "%F"), i == 0 || i == 100 ? "" : "1",
+                        i == 120   ? "NA"
+                        : i == 150 ? "-99.99"
+                                   : "2");
+  }
+  write(text);
+  const config::LoadedStudy loaded = load(data_study("missing: -99.99"));
+  const Subject& subject = loaded.study.subject;
+  Numbers resumed;
+  for (const std::size_t gap : subject.gaps) resumed.push_back(subject.data->times[gap]);
+  EXPECT_THAT(resumed, ElementsAre(53, 101, 121, 151));
+  EXPECT_EQ(subject.data->size(), 193);
+  EXPECT_THAT(loaded.notices, testing::Contains(HasSubstr("table.csv:52: the series is split at 4 gaps")));
+  EXPECT_EQ(load(data_study("time: none")).study.subject.gaps.size(), 2);
+
+  text = "x\n";
+  for (int i = 0; i < 100; ++i) text += i == 30 ? "\n" : fmt::format("{}\n", i % 5);
+  write(text);
+  EXPECT_THAT(load(data_study("")).study.subject.gaps, ElementsAre(30));
+}
+
+TEST_F(Tables, DatesThatWillNotDoAreRefusedAtTheirLine) {
+  write_series([](int i) { return i == 40 ? "2001-02-30" : day(i, "%F"); });
+  EXPECT_THAT(refusal(data_study()), reports({"", "table.csv:42: ", "'2001-02-30' is no date"}));
+  write_series([](int i) { return day(-i, "%F"); });
+  EXPECT_THAT(refusal(data_study("")), reports({"", "table.csv:3: ", "oldest first"}));
+  write_series([](int i) { return day(i, "day %j of %Y"); });
+  EXPECT_THAT(refusal(data_study()), HasSubstr("'time_format'"));
+  EXPECT_EQ(series(data_study("time: t, time_format: 'day %j of %Y'")).times[99], 99);
+}
+
+TEST_F(Tables, ALoneDecimalCommaIsNeverTwoColumns) {
+  const auto write_rows = [&](auto row) {
+    std::string text;
+    for (int i = 0; i < 100; ++i) text += row(i) + "\n";
+    write(text);
+  };
+  write_rows([](int i) { return fmt::format("0,{:05}", 95233 - 900 * i); });
+  EXPECT_THAT(series(data_study("")).state(0), ElementsAre(0.95233));
+  write_rows([](int i) { return fmt::format("{},{}", i % 3, 95233 - 7 * i); });
+  EXPECT_THAT(refusal(data_study("")), reports({"", "table.csv:1: ", "could be a decimal mark"}));
+  write_rows([](int i) { return fmt::format("{},{}", i, 86 + i % 7); });
+  EXPECT_THAT(series(data_study("")).state(1), ElementsAre(87));
+}
+
+TEST_F(Tables, PointsMatchOtherSpellingsAndRefuseLookalikes) {
+  write("R,Pm,x_0,X_0\n5.5,2,-1,3\n");
+  const std::vector<Numbers> clean = points(points_study);
+  for (const char* header : {"R (-),Pm [1],x0,X0", "r,Pm,x(0),X_0 (m)"}) {
+    write(header + std::string("\n5.5,2,-1,3\n"));
+    EXPECT_EQ(points(points_study), clean) << header;
+  }
+  for (const char* column : {"x", "x_init", "initial x"}) {
+    write(fmt::format("R,{}\n1,2\n", column));
+    EXPECT_THAT(refusal(points_study), reports({"", "table.csv:1: ", "did you mean 'x_0'"}));
+  }
+  EXPECT_THAT(refusal("{system: lorenz, points: [{rho: 1, sigam: 2}], jobs: [{kind: orbit}]}"),
+              HasSubstr("did you mean 'sigma'"));
+  write("id,run,R,x_end\n1,2,3,4\n");
+  EXPECT_EQ(points(points_study).at(0).at(0), 3);
+}
+
+TEST_F(Tables, FilesAreAnAxisAndEachKeepsItsTasks) {
+  write_series([](int i) { return 2 * i; });
+  workspace.write("other.csv", read_file(workspace.path("table.csv")));
+  const std::string both = "data: {file: [other.csv, table.csv]}\njobs: [{kind: legendre, degree: 1}]";
+  EXPECT_THAT(refusal(both), HasSubstr("holds the same series"));
+  write_series([](int i) { return i; });
+  EXPECT_THAT(ids(both), ElementsAre(testing::Ne(ids(data_study())[0]), ids(data_study())[0]));
+  workspace.write("other.csv", "t,z\n0,1\n1,2\n");
+  EXPECT_THAT(refusal(both), HasSubstr("choose shared ones"));
 }
 
 TEST_F(Tables, TheContentIdentifiesTheTasks) {

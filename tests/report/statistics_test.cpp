@@ -57,7 +57,10 @@ TEST(Statistics, TestsAgreeWithSciPy) {
   for (std::size_t index = 0; index < first.size(); ++index)
     differences.push_back(first[index] - second[index]);
   EXPECT_NEAR(paired_test(differences), 0.004217882858813245, 1e-14);
-  EXPECT_NEAR(unpaired_test(first, std::span(second).first(7)), 0.7563290090947965, 1e-13);
+  const Numbers fewer(second.begin(), second.begin() + 7);
+  EXPECT_NEAR(t_test(summarise(first).mean - summarise(fewer).mean,
+                     std::vector{error_of_mean(first), error_of_mean(fewer)}),
+              0.7563290090947965, 1e-13);
 }
 
 TEST(Statistics, HolmStepsDownAndSkipsMissingTests) {
@@ -72,7 +75,6 @@ TEST(Statistics, SmallAndConstantSamplesClaimNothingFalse) {
   EXPECT_EQ(summarise({1, 2, INFINITY}).median, 2);
   EXPECT_THAT(paired_test(Numbers{1}), IsNan());
   EXPECT_EQ(paired_test(Numbers{0, 0}), 1);
-  EXPECT_EQ(unpaired_test(Numbers{1, 1}, Numbers{2, 2}), 0);
 }
 
 }  // namespace

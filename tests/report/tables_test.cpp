@@ -203,6 +203,22 @@ TEST(Tables, TestErrorByRegime) {
               ThrowsMessage<InputError>(HasSubstr("several tasks at a point")));
 }
 
+TEST(Tables, AnIntervalCountsEachPointOnce) {
+  MemoryStore store;
+  add_ffnn_job(store);
+  for (int r = 1; r <= 6; ++r) {
+    for (int repeat = 0; repeat < 20; ++repeat) add_fit(store, "[a]", r, r, {{"repeat", 1.0 * repeat}});
+  }
+  const auto interval = [&](const std::string& name, const std::string& where) {
+    const Table table = table_of(store, {.where = where, .metrics = {"val_mse"}, .statistics = {name}});
+    return cells_of(table, name + "_low").at(0) + ".." + cells_of(table, name + "_high").at(0);
+  };
+  EXPECT_EQ(interval("median_ci", ""), "1..6");
+  EXPECT_EQ(interval("median_ci", "R < 4"), "..");
+  EXPECT_EQ(interval("median_ci", "R == 4"), "4..4");
+  EXPECT_THAT(interval("mean_ci", ""), testing::StartsWith("1.536"));
+}
+
 TEST(Tables, AnUnknownKindOfJobIsSummarised) {
   MemoryStore store;
   store.add_job("mine", "mine", {numbers("R", parameter), numbers("gain", setting), numbers("energy")});

@@ -13,7 +13,7 @@
 
 namespace dynasweep {
 
-enum class SettingType { real, integer, word, integers, words };
+enum class SettingType { real, integer, word, integers, words, reals };
 
 /// The numbers that a setting accepts, both ends included.
 struct Bounds {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,12 @@ class GroupedTable {
   void put_tally(RowSpan rows);
   /// Of the column that the heading names. Nothing if the jobs lack it.
   void put_median(const Heading& heading, RowSpan rows);
+  /// Of a column's values in these rows. Runs at one point are not independent, so where there are several
+  /// points, the intervals among `statistics` are over each point's median or mean.
+  SampleSummary summary(const Column& column, RowSpan rows, const Words& statistics);
+  /// The rows with a value in the column, for each point or data file. Empty unless there are several points
+  /// and more runs than points, and then it adds a note.
+  std::vector<Rows> points_with_repeats(const Column& column, RowSpan rows);
   void put_statistics(const SampleSummary& summary, const Words& statistics);
   void note(const std::string& sentence);
   /// Says so if failed runs have values in these columns.
@@ -41,6 +48,8 @@ class GroupedTable {
   Words keys_;
   std::vector<Rows> groups_;
   bool any_pending_;
+  /// Found when first needed.
+  std::optional<Words> point_keys_;
   Table table_;
 };
 

@@ -18,7 +18,7 @@ struct TableKind {
   std::string name;
   /// Throws an UnknownColumn for jobs that it does not suit.
   std::function<Table(const Selection&, const TableRequest&)> make;
-  /// Those that it takes of --by, --stats, --metric and --task.
+  /// Those that it takes of --by, --stats, --metric, --rank and --task.
   Words options;
   /// The columns that it reads, besides the inputs. A view is made only for jobs that have them all.
   Words columns;

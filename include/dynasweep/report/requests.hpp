@@ -16,6 +16,8 @@ struct TableRequest {
   Words statistics;
   std::string view;
   std::string task;
+  /// The score by which a comparison ranks its rows.
+  std::string rank;
 };
 
 /// The options of `dynasweep plot`; all but `figure` may be empty.

@@ -35,12 +35,25 @@ inline double median(Numbers sample) { return quantile(std::move(sample), 0.5); 
 
 /// Wilson's 95% interval for a share.
 Range share_interval(std::size_t hits, std::size_t trials);
+/// The same where the trials are worth only this many independent ones.
+Range share_interval(std::size_t hits, std::size_t trials, std::size_t independent);
+
+/// An independent part of an estimate's squared standard error.
+struct ErrorTerm {
+  double variance = 0;
+  double freedom = 1;
+};
+
+/// That of a sample's mean. The variance is missing for fewer than two values.
+ErrorTerm error_of_mean(std::span<const double> sample);
+/// The two-sided p-value that an estimate with these errors is zero, by Student's t with Satterthwaite's
+/// degrees of freedom.
+double t_test(double estimate, std::span<const ErrorTerm> errors);
 
 /// The two-sided p-value of Student's test that paired differences have a mean of zero.
 double paired_test(std::span<const double> differences);
-/// The two-sided p-value of Welch's test that two samples have one mean.
-double unpaired_test(std::span<const double> first, std::span<const double> second);
-/// Holm's correction for making several tests. Missing p-values stay so, and do not count.
-Numbers holm_adjusted(Numbers p_values);
+/// Holm's correction for making several tests. Missing p-values stay so, and do not count. `untold` counts
+/// further tests of the same family, whose p-values are not given.
+Numbers holm_adjusted(Numbers p_values, std::size_t untold = 0);
 
 }  // namespace dynasweep::report

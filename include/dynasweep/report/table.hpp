@@ -11,7 +11,12 @@
 
 namespace dynasweep::report {
 
-using Cell = std::variant<std::string, double, Range>;
+/// A number of which only a lower bound is known. CSV has the bare number.
+struct AtLeast {
+  double value = 0;
+};
+
+using Cell = std::variant<std::string, double, Range, AtLeast>;
 
 enum class CellStyle {
   key,     ///< says what the row is about; numbers keep all their digits

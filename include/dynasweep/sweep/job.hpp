@@ -77,6 +77,8 @@ struct PredictRequest {
   Numbers from;
   std::optional<std::size_t> steps;
   Numbers times;
+  /// Takes what the user should know about the result.
+  std::function<void(const std::string&)> notice = [](const std::string&) {};
 };
 
 /// What one task does. A job holds no state, and a task's numbers never depend on the rest of its batch.

@@ -24,7 +24,8 @@ Table variables_table(const Selection& selection, const Words& keys, const Words
       table.put(key_heading("variable"), variable);
       table.put_tally(rows);
       for (const std::string& score : scores) {
-        const SampleSummary summary = summarise(table.values(variable + "_" + score, rows));
+        const SampleSummary summary =
+            table.summary(selection.job_column(variable + "_" + score), rows, statistics);
         for (const std::string& name : statistics) {
           table.put({.name = statistics.size() == 1 ? score : score + "_" + name}, statistic(summary, name));
         }

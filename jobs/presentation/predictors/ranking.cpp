@@ -101,7 +101,9 @@ Duel duel(const Scores& challenger, const Scores& best) {
   }
   Duel outcome{.p_value = paired_test(differences), .pairs = differences.size()};
   // On a single orbit the repeats are the sample.
-  if (differences.size() == 1) outcome.p_value = unpaired_test(ours, theirs);
+  if (differences.size() == 1)
+    outcome.p_value = t_test(summarise(ours).mean - summarise(theirs).mean,
+                             std::vector{error_of_mean(ours), error_of_mean(theirs)});
   outcome.lost = summarise(differences).mean > 0;
   return outcome;
 }

@@ -38,13 +38,27 @@ std::shared_ptr<const Job> read_kind(const Node& entry, const Catalogue& catalog
   return job;
 }
 
+/// Each combination of settings once for each of the study's data files.
+std::vector<Settings> for_each_file(std::vector<Settings> given, const Subject& subject, const Node& entry) {
+  if (subject.files.empty()) return given;
+  if (given.size() * subject.files.size() > limit::variants) {
+    entry.fail(fmt::format("the files and settings pass the limit of {} combinations", limit::variants));
+  }
+  std::vector<Settings> all;
+  for (const Subject& file : subject.files) {
+    for (const Settings& settings : given)
+      all.emplace_back(settings).set(std::string(data_file_setting), file.data_file);
+  }
+  return all;
+}
+
 std::vector<Settings> resolve_variants(const Node& entry, const Job& job, const Subject& subject,
                                        std::vector<Settings> given, Words& notices) {
   std::vector<Settings> variants;
   std::set<Settings::Map> seen;
   for (Settings& settings : given) {
     Settings resolved = sweep::resolve_settings(job, subject, std::move(settings));
-    const double gib = job.demand(subject, resolved).memory_bytes / (1 << 30);
+    const double gib = job.demand(subject.of(resolved), resolved).memory_bytes / (1 << 30);
     if (gib > limit::task_memory_gib) {
       throw InputError(fmt::format("a task of this job needs {:.3g} GiB of memory, above the limit of {} GiB",
                                    gib, limit::task_memory_gib));
@@ -70,7 +84,7 @@ void at_lines_of(const Node& entry, Work&& work) {
 Words read_keep(const Node& node, const sweep::StudyJob& job, const Subject& subject) {
   Words arrays;
   for (const Settings& variant : job.variants) {
-    for (const ArraySpec& array : job.job->outputs(subject, variant).arrays) {
+    for (const ArraySpec& array : job.job->outputs(subject.of(variant), variant).arrays) {
       add_once(arrays, array.name);
     }
   }
@@ -105,7 +119,7 @@ sweep::StudyJob read_job(const Node& entry, const Subject& subject, Reading& rea
   if (info.stochastic) keys.emplace_back("repeats");
   entry.expect_keys(keys, "setting", fmt::format("job '{}'", info.kind));
 
-  std::vector<Settings> given = read_settings(entry, specs, reading.notices);
+  std::vector<Settings> given = for_each_file(read_settings(entry, specs, reading.notices), subject, entry);
   at_lines_of(entry, [&] {
     result.variants = resolve_variants(entry, *result.job, subject, std::move(given), reading.notices);
   });

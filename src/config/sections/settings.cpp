@@ -37,10 +37,10 @@ void check_number(double value, const SettingSpec& spec, const Node& at) {
           bounds.lowest == positive.lowest ? "above 0" : fmt::format("at least {}", bounds.lowest));
   // Beyond this a double skips whole numbers.
   constexpr double largest_count = 9e15;
-  const double highest =
-      spec.type == SettingType::real ? bounds.highest : std::min(bounds.highest, largest_count);
+  const bool is_real = spec.type == SettingType::real || spec.type == SettingType::reals;
+  const double highest = is_real ? bounds.highest : std::min(bounds.highest, largest_count);
   require(value <= highest, fmt::format("within the limit of {}", highest));
-  require(spec.type == SettingType::real || value == std::floor(value), "a whole number");
+  require(is_real || value == std::floor(value), "a whole number");
 }
 
 /// The values that stand for one number or word: itself, or those of a range.
@@ -95,7 +95,8 @@ Values read_list(const Node& node, const SettingSpec& spec, Words& notices) {
 }
 
 Values read_values(const Node& node, const SettingSpec& spec, Words& notices) {
-  const bool takes_list = spec.type == SettingType::integers || spec.type == SettingType::words;
+  const bool takes_list = spec.type == SettingType::integers || spec.type == SettingType::reals ||
+                          spec.type == SettingType::words;
   std::span<const Node> items = node.one_or_more(owner_of(spec));
   if (takes_list) {
     const auto lists =

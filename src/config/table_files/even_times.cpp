@@ -1,6 +1,7 @@
 #include "config/table_files/even_times.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -19,27 +20,48 @@ double median_step(std::span<const double> times) {
   return *middle;
 }
 
-void refuse_jumps(std::span<const double> times, const PlaceOf& place_of) {
+void refuse_reversals(std::span<const double> times, const PlaceOf& place_of) {
   // Two swapped rows begin with a long step, so reversals are looked for first.
   for (std::size_t i = 1; i < times.size(); ++i) {
     if (times[i] > times[i - 1]) continue;
     throw InputError(place_of(i),
                      times[i] == times[i - 1]
                          ? fmt::format("the time {} repeats; times must increase", times[i])
-                         : fmt::format("the time goes back from {} to {}", times[i - 1], times[i]));
+                         : fmt::format("the time goes back from {} to {}; sort the rows, oldest first",
+                                       times[i - 1], times[i]));
   }
   if (!std::isfinite(times.back() - times.front())) throw InputError(place_of(0), "the times span too much");
+}
+
+std::vector<std::size_t> find_gaps(std::span<const double> times, double usual, const PlaceOf& place_of) {
   // One missing row doubles a step. Rounding, at its coarsest, makes steps of 2 and 3 units.
   constexpr double jump = 1.6;
-  const double usual = median_step(times);
-  for (std::size_t i = 1; i < times.size(); ++i) {
-    const double step = times[i] - times[i - 1];
-    if (step < jump * usual && usual < jump * step) continue;
+  // So many long steps in a row are another rate of sampling.
+  constexpr std::size_t most_in_a_row = 20;
+  std::vector<std::size_t> gaps;
+  const auto refuse = [&](std::size_t i, std::string_view what) {
     throw InputError(place_of(i),
                      fmt::format("{} in time from {} to {}, where the usual step is {:.6g}; the samples "
                                  "must be evenly spaced",
-                                 step > usual ? "a gap" : "a short step", times[i - 1], times[i], usual));
+                                 what, times[i - 1], times[i], usual));
+  };
+  for (std::size_t i = 1; i < times.size(); ++i) {
+    const double step = times[i] - times[i - 1];
+    if (usual >= jump * step) refuse(i, "a short step");
+    if (step < jump * usual) continue;
+    gaps.push_back(i);
+    if (gaps.size() > most_in_a_row && gaps[gaps.size() - 1 - most_in_a_row] == i - most_in_a_row)
+      refuse(i - most_in_a_row, "the first of many long steps");
   }
+  return gaps;
+}
+
+/// Months and days as fractions of a year. They are as uneven as the calendar.
+bool are_decimal_years(std::span<const double> times, double step) {
+  constexpr std::array steps_in_a_year{4.0, 12.0, 52.18, 365.25};
+  return times.front() >= 1000 && times.back() <= 3000 &&
+         std::ranges::any_of(steps_in_a_year,
+                             [&](double count) { return std::abs(step * count - 1) < 0.02; });
 }
 
 /// The last decimal place that the times around a sample use. It is 0 if that is far finer than a step, or so
@@ -58,14 +80,20 @@ double last_place(std::span<const double> times, std::size_t sample, double step
   return 0;
 }
 
-}  // namespace
-
-void make_evenly_spaced(std::span<double> times, const PlaceOf& place_of) {
-  refuse_jumps(times, place_of);
+/// Of a stretch without gaps. `mean_step` is that of all stretches.
+void even_out(std::span<double> times, double mean_step, bool is_lenient, const PlaceOf& place_of) {
   const std::size_t last = times.size() - 1;
+  if (last == 0) return;
   const double start = times.front();
   const double step = (times.back() - start) / static_cast<double>(last);
   const auto even = [&](std::size_t sample) { return start + static_cast<double>(sample) * step; };
+  // Rounding can move each end by a good part of a step.
+  if (std::abs(step - mean_step) > mean_step * (0.02 + 0.7 / static_cast<double>(last))) {
+    throw InputError(
+        place_of(0),
+        fmt::format("the step is {:.6g} from here on, and {:.6g} in all; the samples must be evenly spaced",
+                    step, mean_step));
+  }
 
   // Single precision and a clock's jitter leave errors that no decimal place shows.
   const double jitter = 0.02 * step;
@@ -79,13 +107,31 @@ void make_evenly_spaced(std::span<double> times, const PlaceOf& place_of) {
     worst = i;
     worst_error = error;
   }
-  if (worst > 0) {
+  if (worst > 0 && !is_lenient) {
     throw InputError(place_of(worst),
                      fmt::format("the time is {}, where even steps of {:.6g} would give {:.8g}; the "
                                  "samples must be evenly spaced",
                                  times[worst], step, even(worst)));
   }
   for (std::size_t i = 1; i < last; ++i) times[i] = even(i);
+}
+
+}  // namespace
+
+std::vector<std::size_t> make_evenly_spaced(std::span<double> times, const PlaceOf& place_of) {
+  refuse_reversals(times, place_of);
+  std::vector<std::size_t> gaps = find_gaps(times, median_step(times), place_of);
+  double covered = times.back() - times.front();
+  for (const std::size_t gap : gaps) covered -= times[gap] - times[gap - 1];
+  const double step = covered / static_cast<double>(times.size() - 1 - gaps.size());
+  const bool is_lenient = are_decimal_years(times, step);
+  for (std::size_t index = 0; index <= gaps.size(); ++index) {
+    const std::size_t first = index == 0 ? 0 : gaps[index - 1];
+    const std::size_t end = index == gaps.size() ? times.size() : gaps[index];
+    even_out(times.subspan(first, end - first), step, is_lenient,
+             [&](std::size_t sample) { return place_of(first + sample); });
+  }
+  return gaps;
 }
 
 }  // namespace dynasweep::config

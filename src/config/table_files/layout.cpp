@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "config/limits.hpp"
+#include "config/table_files/dates.hpp"
 #include "config/text_file.hpp"
 
 namespace dynasweep::config {
@@ -15,10 +16,11 @@ namespace {
 /// semicolons.
 constexpr std::array separators{'\t', ';', ',', '|', blank_run};
 
-/// A number, or what programs write for a missing one: that row is data, to be refused, and no header.
+/// A number, a date, or what programs write for a missing value: that row is data, and no header.
 bool stands_for_number(std::string_view cell) {
-  constexpr std::array gaps{"nan", "-nan", "inf", "-inf", "na", "n/a", "#n/a", "null", "none"};
-  return parse_cell(cell) || std::find(gaps.begin(), gaps.end(), lower_case(cell)) != gaps.end();
+  const std::string word = lower_case(cell);
+  return parse_cell(cell) || word == "inf" || word == "-inf" ||
+         (cell.size() > 1 && marks_missing_value(cell)) || is_date(cell);
 }
 
 std::size_t filled_width(const Cells& cells) {

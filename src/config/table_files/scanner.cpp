@@ -5,6 +5,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "config/text_file.hpp"
 #include "dynasweep/core/text.hpp"
 
 namespace dynasweep::config {
@@ -130,6 +131,8 @@ std::optional<std::size_t> TableScanner::next_row(Cells& cells) {
       skip_line();
     } else if (read_row(cells)) {
       return start;
+    } else {
+      ++empty_rows_;
     }
   }
   return std::nullopt;
@@ -145,6 +148,12 @@ std::optional<double> parse_cell(std::string_view cell) {
   if (const std::optional<double> number = parse_number(plain)) return number;
   boost::replace_all(plain, "\u2212", "-");
   return parse_number(plain);
+}
+
+bool marks_missing_value(std::string_view cell) {
+  constexpr std::array marks{"",     "nan", "-nan",    "na", "n/a", "#n/a", "<na>", "null",
+                             "none", "nat", "missing", "-",  "--",  "?",    "."};
+  return std::ranges::find(marks, lower_case(cell)) != marks.end();
 }
 
 std::string column_name(std::string_view cell) {

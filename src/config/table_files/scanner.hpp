@@ -23,6 +23,8 @@ class TableScanner {
   bool at_comment() const;
   /// Of the next row, from 1.
   std::size_t line() const { return line_; }
+  /// How many empty rows `next_row` has passed.
+  std::size_t empty_rows() const { return empty_rows_; }
   char separator() const { return separator_; }
   TableScanner with_separator(char separator) const;
 
@@ -44,10 +46,14 @@ class TableScanner {
   std::string_view rest_;
   char separator_;
   std::size_t line_ = 1;
+  std::size_t empty_rows_ = 0;
 };
 
 /// A finite number as programs and spreadsheets write it: also 1,5 and 1.0D-3.
 std::optional<double> parse_cell(std::string_view cell);
+
+/// Whether the cell is empty, or holds what programs write for a missing value, such as NaN or #N/A.
+bool marks_missing_value(std::string_view cell);
 
 /// A header's cell as the name that it stands for.
 std::string column_name(std::string_view cell);

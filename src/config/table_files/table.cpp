@@ -1,16 +1,49 @@
 #include "config/table_files/table.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include <fmt/format.h>
 
 #include "config/limits.hpp"
 #include "config/text_file.hpp"
+#include "dynasweep/core/schema.hpp"
 #include "dynasweep/core/words.hpp"
 
 namespace dynasweep::config {
 namespace {
+
+/// Without a header, "0,95233" on each line is one column with a decimal comma, or two of whole numbers.
+void settle_lone_comma(TableLayout& layout, const std::string& file) {
+  if (layout.has_own_names || layout.header.size() > 2 || layout.body.separator() != ',') return;
+  bool is_decimal = false;
+  bool first_rises = true;
+  double before = -HUGE_VAL;
+  TableScanner scanner = layout.body;
+  for (Cells cells; scanner.next_row(cells);) {
+    // A decimal comma stands between digits, with nothing around it.
+    const bool is_joined = cells.size() == 2 && cells[0].data() + cells[0].size() + 1 == cells[1].data();
+    const bool could_be_one =
+        cells.size() == 1 || (is_joined && cells[0].find_first_of(".eE") == std::string_view::npos &&
+                              parse_cell(fmt::format("{},{}", cells[0], cells[1])));
+    if (!could_be_one) return;
+    const bool has_zeros = is_joined && (cells[0] == "-0" || (cells[1].size() > 1 && cells[1][0] == '0'));
+    is_decimal = is_decimal || has_zeros;
+    const double first = parse_cell(cells[0]).value_or(before);
+    first_rises = first_rises && first > before;
+    before = first;
+  }
+  // A column that only rises counts the rows or the time.
+  if (first_rises) return;
+  if (!is_decimal) {
+    throw InputError({file, layout.header_line},
+                     "the comma could be a decimal mark, or stand between two columns; add a header line "
+                     "with one name or two");
+  }
+  layout.header.resize(1);
+  layout.body = layout.body.with_separator(';');
+}
 
 TableLayout layout_of(std::string_view text, const std::string& file, const Words& hoped_for) {
   if (text.find('\0') != std::string_view::npos) {
@@ -23,6 +56,7 @@ TableLayout layout_of(std::string_view text, const std::string& file, const Word
         {file}, fmt::format("found no header with rows of numbers below it, within the limit of {} lines",
                             limit::table_preamble));
   }
+  settle_lone_comma(*layout, file);
   return std::move(*layout);
 }
 
@@ -118,17 +152,20 @@ std::vector<std::optional<std::size_t>> Table::find_columns(const Words& names) 
   return columns;
 }
 
-std::vector<bool> Table::numeric_columns() const {
-  constexpr int rows_inspected = 100;
-  std::vector<bool> is_numeric(header().size());
+std::vector<std::string_view> Table::first_values() const {
+  constexpr int rows_inspected = 1000;
+  std::vector<std::string_view> found(header().size());
+  std::vector<bool> is_number(header().size());
   TableScanner scanner = layout_.body;
   Cells cells;
   for (int row = 0; row < rows_inspected && scanner.next_row(cells); ++row) {
-    for (std::size_t column = 0; column < std::min(cells.size(), is_numeric.size()); ++column) {
-      if (parse_cell(cells[column])) is_numeric[column] = true;
+    for (std::size_t column = 0; column < std::min(cells.size(), found.size()); ++column) {
+      if (is_number[column] || marks_missing_value(cells[column])) continue;
+      is_number[column] = parse_cell(cells[column]).has_value();
+      if (is_number[column] || found[column].empty()) found[column] = cells[column];
     }
   }
-  return is_numeric;
+  return found;
 }
 
 void Table::check_width(const Cells& cells, std::size_t line) const {
@@ -156,27 +193,51 @@ void Table::refuse_cell(std::string_view cell, std::size_t column, std::size_t l
                   line == layout_.header_line + 1 ? "; if this line gives units, begin it with #" : ""));
 }
 
-TableRows Table::read(std::span<const std::size_t> columns) const {
-  TableRows rows;
-  DecimalMarks marks(*this);
+template <class Visit>
+void Table::for_each_row(Visit visit) const {
   TableScanner scanner = layout_.body;
   Cells cells;
-  while (const std::optional<std::size_t> line = scanner.next_row(cells)) {
+  for (std::size_t empty_rows = 0; const std::optional<std::size_t> line = scanner.next_row(cells);
+       empty_rows = scanner.empty_rows()) {
     // Files joined end to end repeat their header.
     if (std::equal(cells.begin(), cells.end(), header().begin(), header().end())) continue;
     if (cells.size() != header().size()) check_width(cells, *line);
-    for (const std::size_t column : columns) {
-      const std::string_view cell = column < cells.size() ? cells[column] : "";
-      const std::optional<double> number = parse_cell(cell);
-      if (!number) refuse_cell(cell, column, *line);
-      marks.see(cell, *line);
-      rows.values.push_back(*number + 0.0);
-    }
-    rows.lines.push_back(*line);
+    cells.resize(header().size());
+    visit(cells, *line, scanner.empty_rows() > empty_rows);
   }
-  marks.check(scanner.separator());
+}
+
+TableRows Table::read(std::span<const std::size_t> columns, Blanks blanks) const {
+  TableRows rows;
+  DecimalMarks marks(*this);
+  for_each_row([&](const Cells& cells, std::size_t line, bool follows_empty_row) {
+    for (const std::size_t column : columns) {
+      const std::string_view cell = cells[column];
+      const std::optional<double> number = parse_cell(cell);
+      if (!number && (blanks == Blanks::refused || !marks_missing_value(cell)))
+        refuse_cell(cell, column, line);
+      if (number) marks.see(cell, line);
+      rows.values.push_back(number.value_or(missing) + 0.0);
+    }
+    if (follows_empty_row && !rows.lines.empty()) rows.after_empty_rows.push_back(rows.lines.size());
+    rows.lines.push_back(line);
+  });
+  marks.check(layout_.body.separator());
   if (rows.lines.empty()) throw InputError(header_location(), "the table has no rows below its header");
   return rows;
+}
+
+void Table::read_texts(std::span<const std::size_t> columns,
+                       const std::function<void(const std::string& text, std::size_t line)>& take) const {
+  std::string text;
+  for_each_row([&](const Cells& cells, std::size_t line, bool /*follows_empty_row*/) {
+    text.clear();
+    if (std::ranges::none_of(columns,
+                             [&](std::size_t column) { return marks_missing_value(cells[column]); })) {
+      for (const std::size_t column : columns) text.append(text.empty() ? "" : " ").append(cells[column]);
+    }
+    take(text, line);
+  });
 }
 
 }  // namespace dynasweep::config

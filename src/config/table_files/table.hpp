@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -17,7 +18,12 @@ struct TableRows {
   Numbers values;
   /// Where each row stands in the file.
   std::vector<std::size_t> lines;
+  /// The rows, but for the first, that have an empty row before them.
+  std::vector<std::size_t> after_empty_rows;
 };
+
+/// What becomes of a cell that is empty, or marked as missing.
+enum class Blanks { refused, read_as_nan };
 
 /// A table that a user brings, for `points` or `data`. It looks into `text`, which must outlive it.
 class Table {
@@ -33,12 +39,17 @@ class Table {
 
   /// The column of each name that has one. Letter case is ignored where that leaves no doubt.
   std::vector<std::optional<std::size_t>> find_columns(const Words& names) const;
-  /// Whether each column has any number near its top, unlike one of dates or remarks.
-  std::vector<bool> numeric_columns() const;
-  /// Every row of these columns, whose cells must all be numbers. The other columns may hold anything.
-  TableRows read(std::span<const std::size_t> columns) const;
+  /// For each column, its first number near the top, or else its first cell that holds anything.
+  std::vector<std::string_view> first_values() const;
+  /// Every row of these columns, whose cells must be numbers. The other columns may hold anything.
+  TableRows read(std::span<const std::size_t> columns, Blanks blanks = Blanks::refused) const;
+  /// Gives each row's cells in these columns, joined by spaces; or an empty text if one of them is blank.
+  void read_texts(std::span<const std::size_t> columns,
+                  const std::function<void(const std::string& text, std::size_t line)>& take) const;
 
  private:
+  template <class Visit>
+  void for_each_row(Visit visit) const;
   void check_width(const Cells& cells, std::size_t line) const;
   [[noreturn]] void refuse_cell(std::string_view cell, std::size_t column, std::size_t line) const;
 

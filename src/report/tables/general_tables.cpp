@@ -29,11 +29,18 @@ double share(std::size_t hits, std::size_t trials) {
   return trials == 0 ? missing : static_cast<double>(hits) / static_cast<double>(trials);
 }
 
+/// Runs at one point tend to agree, so each point counts as one trial.
+std::size_t independent_trials(GroupedTable& table, const Column& column, RowSpan rows, std::size_t trials) {
+  const std::size_t points = table.points_with_repeats(column, rows).size();
+  return points > 0 ? points : trials;
+}
+
 /// A row for each label, when there is nothing to group by.
 void put_overall_shares(GroupedTable& table, const Selection& selection, const std::string& metric) {
   const Rows all = selection.all_rows();
   const Column& column = selection.column(metric);
   const std::size_t trials = total(count_labels(column, all));
+  const std::size_t independent = independent_trials(table, column, all, trials);
   const std::string number = selection.group().number_behind_score();
   for (const Rows& rows : group_rows(selection, all, {metric})) {
     if (std::isnan(column.values[rows.front()])) {
@@ -51,7 +58,7 @@ void put_overall_shares(GroupedTable& table, const Selection& selection, const s
     table.put(count_heading("count"), static_cast<double>(rows.size()));
     table.put({.name = "share", .style = CellStyle::percent}, share(rows.size(), trials));
     table.put({.name = "share_ci", .title = "95% CI", .style = CellStyle::percent},
-              share_interval(rows.size(), trials));
+              share_interval(rows.size(), trials, independent));
     if (!number.empty()) table.put_median({.name = number, .title = "median " + number}, rows);
   }
 }
@@ -66,7 +73,7 @@ std::string prevailing_label(const Column& column, RowSpan rows) {
   return *commonest == trials ? label : fmt::format("{} {}/{}", label, *commonest, trials);
 }
 
-Cell matrix_cell(const Selection& selection, const Column& column, RowSpan rows,
+Cell matrix_cell(GroupedTable& table, const Selection& selection, const Column& column, RowSpan rows,
                  const std::string& statistic_name) {
   const Numbers values = values_of(column, rows);
   if (values.empty()) {
@@ -74,7 +81,7 @@ Cell matrix_cell(const Selection& selection, const Column& column, RowSpan rows,
     return status == "ok" ? Cell(missing) : Cell("(" + status + ")");
   }
   if (column.spec.type == ColumnType::label) return prevailing_label(column, rows);
-  return statistic(summarise(values), statistic_name);
+  return statistic(table.summary(column, rows, {statistic_name}), statistic_name);
 }
 
 }  // namespace
@@ -91,7 +98,7 @@ Table statistics_table(const Selection& selection, const Words& keys, const Word
       table.add_row(rows).starts_block = metrics.size() > 1 && metric == metrics.front();
       if (metrics.size() > 1) table.put(key_heading("metric"), metric);
       table.put_tally(rows);
-      const SampleSummary summary = summarise(values_of(selection.column(metric), rows));
+      const SampleSummary summary = table.summary(selection.column(metric), rows, statistics);
       table.put({.name = "values", .style = CellStyle::count, .csv_only = !sparse},
                 static_cast<double>(summary.count));
       table.put_statistics(summary, statistics);
@@ -116,6 +123,7 @@ Table shares_table(const Selection& selection, const Words& keys, const std::str
     table.add_row(rows);
     table.put_tally(rows);
     const std::vector<std::size_t> counts = count_labels(column, rows);
+    const std::size_t independent = independent_trials(table, column, rows, total(counts));
     for (std::size_t label = 0; label < counts.size(); ++label) {
       if (overall[label] == 0) continue;
       const std::string& name = column.spec.labels[label];
@@ -123,7 +131,7 @@ Table shares_table(const Selection& selection, const Words& keys, const std::str
                 static_cast<double>(counts[label]));
       table.put({.name = name, .style = CellStyle::percent}, share(counts[label], total(counts)));
       table.put({.name = name + "_ci", .title = "95% CI", .style = CellStyle::percent},
-                share_interval(counts[label], total(counts)));
+                share_interval(counts[label], total(counts), independent));
     }
   }
   return table.finish();
@@ -156,7 +164,7 @@ Table pivot_table(const Selection& selection, const Words& keys, const std::stri
       for (const Rows& alike : columns) table.put(heading_of(alike.front()), "");
     }
     for (const Rows& cell : group_rows(selection, rows, {across})) {
-      table.put(heading_of(cell.front()), matrix_cell(selection, column, cell, statistic_name));
+      table.put(heading_of(cell.front()), matrix_cell(table, selection, column, cell, statistic_name));
       if (is_label && levels_of(column, cell).size() > 1)
         table.note("A mixed cell shows its commonest label.");
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/report/words.hpp"
+#include "dynasweep/sweep/subject.hpp"
 
 namespace dynasweep::report {
 
@@ -31,6 +32,41 @@ void GroupedTable::put_median(const Heading& heading, RowSpan rows) {
   Heading shown = heading;
   shown.name = selection_.group().job_column(heading.name);
   if (selection_.group().find(shown.name) != nullptr) put(shown, median(values(heading.name, rows)));
+}
+
+std::vector<Rows> GroupedTable::points_with_repeats(const Column& column, RowSpan rows) {
+  if (!point_keys_) {
+    const Rows all = selection_.all_rows();
+    const Words files = contested(selection_, all, {column_name_of(data_file_setting)});
+    // Most large sweeps have one run at each point, and are spared the grouping.
+    const bool has_repeats =
+        !distinguishing(selection_, all, variant_keys(selection_, all) + Words{"repeat"}, keys_).empty();
+    point_keys_ = has_repeats ? point_axes(selection_, all) + files : Words{};
+  }
+  if (point_keys_->empty()) return {};
+  Rows valued(rows.begin(), rows.end());
+  std::erase_if(valued, [&](std::size_t row) { return std::isnan(column.values[row]); });
+  std::vector<Rows> points = group_rows(selection_, valued, *point_keys_);
+  if (points.size() < 2 || points.size() == valued.size()) return {};
+  note("An interval counts each point once, however many runs it has; that of a median takes six points.");
+  return points;
+}
+
+SampleSummary GroupedTable::summary(const Column& column, RowSpan rows, const Words& statistics) {
+  SampleSummary runs = summarise(values_of(column, rows));
+  if (!contains(statistics, "median_ci") && !contains(statistics, "mean_ci")) return runs;
+  const std::vector<Rows> points = points_with_repeats(column, rows);
+  if (points.empty()) return runs;
+  Numbers medians;
+  Numbers means;
+  for (const Rows& repeats : points) {
+    const SampleSummary point = summarise(values_of(column, repeats));
+    medians.push_back(point.median);
+    means.push_back(point.mean);
+  }
+  runs.median_interval = summarise(medians).median_interval;
+  runs.mean_interval = summarise(means).mean_interval;
+  return runs;
 }
 
 void GroupedTable::put_statistics(const SampleSummary& summary, const Words& statistics) {

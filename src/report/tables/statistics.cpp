@@ -1,6 +1,7 @@
 #include "dynasweep/report/statistics.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -64,12 +65,6 @@ std::size_t median_interval_rank(std::size_t count) {
   }
 }
 
-double two_sided(double difference, double squared_error, double freedom) {
-  if (!std::isfinite(difference) || !std::isfinite(squared_error)) return missing;
-  if (squared_error == 0) return difference == 0 ? 1 : 0;
-  return 2 * cdf(Student(freedom), -std::abs(difference) / std::sqrt(squared_error));
-}
-
 }  // namespace
 
 double quantile(Numbers sample, double fraction) { return quantile_in_place(sample, fraction); }
@@ -95,33 +90,41 @@ SampleSummary summarise(Numbers sample) {
   return summary;
 }
 
-Range share_interval(std::size_t hits, std::size_t trials) {
+Range share_interval(std::size_t hits, std::size_t trials) { return share_interval(hits, trials, trials); }
+
+Range share_interval(std::size_t hits, std::size_t trials, std::size_t independent) {
   if (trials == 0) return {};
-  const auto k = static_cast<double>(hits);
-  const auto n = static_cast<double>(trials);
+  const auto n = static_cast<double>(independent);
+  const double k = static_cast<double>(hits) * (n / static_cast<double>(trials));
   const double z2 = normal_quantile * normal_quantile;
   const double centre = (k + z2 / 2) / (n + z2);
   const double reach = normal_quantile * std::sqrt(k * (n - k) / n + z2 / 4) / (n + z2);
   return {hits == 0 ? 0 : centre - reach, hits == trials ? 1 : centre + reach};
 }
 
+ErrorTerm error_of_mean(std::span<const double> sample) {
+  if (sample.size() < 2) return {.variance = missing};
+  const Moments moments = moments_of(sample);
+  return {moments.squared_error(), moments.count - 1};
+}
+
+double t_test(double estimate, std::span<const ErrorTerm> errors) {
+  double variance = 0;
+  for (const ErrorTerm& term : errors) variance += term.variance;
+  if (!std::isfinite(estimate) || !std::isfinite(variance)) return missing;
+  if (variance == 0) return estimate == 0 ? 1 : 0;
+  double inverse_freedom = 0;
+  for (const ErrorTerm& term : errors)
+    inverse_freedom += std::pow(term.variance / variance, 2) / term.freedom;
+  return 2 * cdf(Student(1 / inverse_freedom), -std::abs(estimate) / std::sqrt(variance));
+}
+
 double paired_test(std::span<const double> differences) {
-  if (differences.size() < 2) return missing;
-  const Moments moments = moments_of(differences);
-  return two_sided(moments.mean, moments.squared_error(), moments.count - 1);
+  if (differences.empty()) return missing;
+  return t_test(moments_of(differences).mean, std::array{error_of_mean(differences)});
 }
 
-double unpaired_test(std::span<const double> first, std::span<const double> second) {
-  if (first.size() < 2 || second.size() < 2) return missing;
-  const Moments a = moments_of(first);
-  const Moments b = moments_of(second);
-  const double total = a.squared_error() + b.squared_error();
-  const double share = a.squared_error() / total;
-  const double freedom = 1 / (share * share / (a.count - 1) + (1 - share) * (1 - share) / (b.count - 1));
-  return two_sided(a.mean - b.mean, total, freedom);
-}
-
-Numbers holm_adjusted(Numbers p_values) {
+Numbers holm_adjusted(Numbers p_values, std::size_t untold) {
   std::vector<std::size_t> order(p_values.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::erase_if(order, [&](std::size_t index) { return std::isnan(p_values[index]); });
@@ -129,7 +132,7 @@ Numbers holm_adjusted(Numbers p_values) {
   double floor = 0;
   for (std::size_t rank = 0; rank < order.size(); ++rank) {
     double& p = p_values[order[rank]];
-    p = floor = std::clamp(p * static_cast<double>(order.size() - rank), floor, 1.0);
+    p = floor = std::clamp(p * static_cast<double>(untold + order.size() - rank), floor, 1.0);
   }
   return p_values;
 }

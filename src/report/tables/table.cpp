@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -60,6 +61,8 @@ std::string latex_number(std::string_view number) {
 std::string spell(const Cell& cell, const Heading& heading, const Spelling& spelling) {
   if (const auto* text = std::get_if<std::string>(&cell)) return spelling.text(*text);
   if (const auto* number = std::get_if<double>(&cell)) return spelling.number(rounded(*number, heading));
+  if (const auto* bound = std::get_if<AtLeast>(&cell))
+    return "at least " + spelling.number(rounded(bound->value, heading));
   const auto& range = std::get<Range>(cell);
   const std::string low = spelling.number(rounded(range.low, heading));
   if (std::isnan(range.low)) return low;
@@ -70,6 +73,8 @@ std::string spell(const Cell& cell, const Heading& heading, const Spelling& spel
 struct Grid {
   std::vector<Words> lines;
   std::vector<bool> is_text;
+  /// How many of the first columns say what a row is about.
+  std::size_t keys = 0;
 
   Grid(const Table& table, const Spelling& spelling) : lines(table.rows().size() + 1) {
     for (std::size_t index = 0; index < table.headings().size(); ++index) {
@@ -82,6 +87,7 @@ struct Grid {
         only_text = only_text && std::holds_alternative<std::string>(cell);
         lines[row + 1].push_back(spell(cell, heading, spelling));
       }
+      if (heading.style == CellStyle::key && keys == is_text.size()) ++keys;
       is_text.push_back(only_text);
     }
   }
@@ -127,6 +133,44 @@ std::string notes_of(const Table& table) { return joined(table.notes, " "); }
 
 bool starts_block(const Table& table, std::size_t line) {
   return line > 1 && table.rows()[line - 1].starts_block;
+}
+
+using Places = std::vector<std::size_t>;
+
+/// The columns in parts that each fit across a page. Every part starts with the keys.
+std::vector<Places> parts_for_a_page(const Table& table) {
+  // In characters of the smallest type, at the text width of LaTeX's article.
+  constexpr std::size_t page_width = 100, gap = 2;
+  Grid grid(table, {printable, verbatim, " to "});
+  const std::vector<std::size_t> widths = grid.align();
+  const auto width_of = [&](const Places& part) {
+    std::size_t sum = 0;
+    for (const std::size_t place : part) sum += widths[place] + gap;
+    return sum;
+  };
+  Places keys(grid.keys);
+  std::iota(keys.begin(), keys.end(), std::size_t{0});
+  std::vector<Places> parts{keys};
+  for (std::size_t place = keys.size(); place < widths.size(); ++place) {
+    const bool can_split = !keys.empty() && width_of(keys) < page_width * 2 / 3 && parts.back() != keys;
+    if (can_split && width_of(parts.back()) + widths[place] > page_width) parts.push_back(keys);
+    parts.back().push_back(place);
+  }
+  return parts;
+}
+
+std::string latex_tabular(const Table& table, const Grid& grid, const Places& places) {
+  std::string columns;
+  for (const std::size_t place : places) columns += grid.is_text[place] ? 'l' : 'r';
+  std::string text = fmt::format("\\begin{{tabular}}{{{}}}\n\\toprule\n", columns.empty() ? "l" : columns);
+  for (std::size_t line = 0; line < grid.lines.size(); ++line) {
+    if (starts_block(table, line)) text += "\\addlinespace\n";
+    Words cells;
+    for (const std::size_t place : places) cells.push_back(grid.lines[line][place]);
+    text += fmt::format("{} \\\\\n", joined(cells, " & "));
+    if (line == 0) text += "\\midrule\n";
+  }
+  return text + "\\bottomrule\n\\end{tabular}\n";
 }
 
 std::string csv_number(double value) { return std::isnan(value) ? "" : format_number(value); }
@@ -178,6 +222,8 @@ std::string to_csv(const Table& table) {
         lines[row + 1].push_back(csv_number(range->low) + ',' + csv_number(range->high));
       } else if (const auto* number = std::get_if<double>(&cell)) {
         lines[row + 1].push_back(csv_number(*number));
+      } else if (const auto* bound = std::get_if<AtLeast>(&cell)) {
+        lines[row + 1].push_back(csv_number(bound->value));
       } else {
         lines[row + 1].push_back(is_range ? "," : csv_field(std::get<std::string>(cell)));
       }
@@ -212,18 +258,13 @@ std::string to_latex(const Table& table) {
   Grid grid(table, {escape_latex, latex_number, " to "});
   grid.emphasise(table, "\\textbf{", "}");
   grid.align();
-  std::string columns;
-  for (const bool is_text : grid.is_text) columns += is_text ? 'l' : 'r';
   std::string text =
       fmt::format("\\begin{{table}}\n\\centering\n\\caption{{{}}}\n", escape_latex(table.title));
-  text += columns.size() > 8 ? "\\scriptsize\\setlength{\\tabcolsep}{3pt}\n" : "\\small\n";
-  text += fmt::format("\\begin{{tabular}}{{{}}}\n\\toprule\n", columns.empty() ? "l" : columns);
-  for (std::size_t line = 0; line < grid.lines.size(); ++line) {
-    if (starts_block(table, line)) text += "\\addlinespace\n";
-    text += fmt::format("{} \\\\\n", joined(grid.lines[line], " & "));
-    if (line == 0) text += "\\midrule\n";
-  }
-  text += "\\bottomrule\n\\end{tabular}\n";
+  Words tabulars;
+  for (const Places& part : parts_for_a_page(table)) tabulars.push_back(latex_tabular(table, grid, part));
+  const bool is_wide = grid.is_text.size() > 8 || tabulars.size() > 1;
+  text += is_wide ? "\\scriptsize\\setlength{\\tabcolsep}{3pt}\n" : "\\small\n";
+  text += joined(tabulars, "\\par\\medskip\n");
   if (!table.notes.empty()) {
     text += fmt::format("\\par\\smallskip\\parbox{{\\linewidth}}{{\\footnotesize {}}}\n",
                         escape_latex(notes_of(table)));

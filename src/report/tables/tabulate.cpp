@@ -103,6 +103,10 @@ void check(const Presentations& presentations, const TableRequest& request) {
       throw InputError(fmt::format("unknown statistic '{}'{}", name, suggestion(name, statistic_names())));
     }
   }
+  const bool is_default_table =
+      request.view.empty() && request.metrics.empty() && request.pivot.empty() && request.statistics.empty();
+  if (!request.rank.empty() && !is_default_table)
+    throw InputError("--rank goes with none of --view, --metric, --pivot and --stats");
   if (request.task.empty()) return;
   Words views_of_a_task;
   for (const Presentation& presentation : presentations.all()) {
@@ -118,7 +122,7 @@ void check(const Presentations& presentations, const TableRequest& request) {
 /// Reads `columns` together with what the request names, so that one pass over the archive does.
 Selection select(const JobGroup& group, const TableRequest& request, const Words& columns) {
   return {group, request.where,
-          request.by + request.metrics + Words{request.pivot} + variant_columns(group) + columns};
+          request.by + request.metrics + Words{request.pivot, "repeat"} + variant_columns(group) + columns};
 }
 
 Table make_table(const TableKind& kind, const JobGroup& group, const TableRequest& request) {
@@ -187,6 +191,13 @@ Tabulation tabulate(const ResultStore& store, const Presentations& presentations
                                [&](const std::string& name) { return group.find(name) == nullptr; });
   };
   if (!std::ranges::all_of(groups, lacks_metric)) std::erase_if(groups, lacks_metric);
+  if (!request.rank.empty()) {
+    std::erase_if(groups, [](const JobGroup& group) {
+      return !contains(group.presentation().default_table.options, "--rank");
+    });
+    if (groups.empty())
+      throw InputError("--rank needs jobs whose table ranks models, and none of these has one");
+  }
 
   Tabulation result;
   Words causes;
