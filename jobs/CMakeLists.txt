@@ -11,6 +11,7 @@ set(presentation_sources
   presentation/orbit/presentation.cpp
   presentation/predictors/comparison_table.cpp
   presentation/predictors/figures.cpp
+  presentation/predictors/long_run_figures.cpp
   presentation/predictors/presentation.cpp
   presentation/predictors/ranking.cpp
   presentation/regime/presentation.cpp)
@@ -28,6 +29,8 @@ dynasweep_module(jobs
     predictor_forecast.cpp
     predictor_job.cpp
     predictor_scores.cpp
+    predictor_series.cpp
+    predictor_series_settings.cpp
     regime.cpp
     ${presentation_sources}
   USES

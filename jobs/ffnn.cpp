@@ -11,6 +11,7 @@
 #include "dynasweep/nets/ffnn/training.hpp"
 #include "dynasweep/nets/predictor/regression.hpp"
 #include "kinds.hpp"
+#include "predictor_scores.hpp"
 #include "presentation/kinds.hpp"
 
 namespace dynasweep {
@@ -93,10 +94,10 @@ class FfnnJob final : public PredictorJob {
   JobInfo info() const override {
     return {.kind = "ffnn",
             .summary = "trains a feed-forward network to predict the next state",
-            .revision = 2,
+            .revision = 3,
             .stochastic = true,
             .accepts_data = true,
-            .revision_notes = {new_integrator_note()}};
+            .revision_notes = {new_integrator_note(), jobs::long_run_note()}};
   }
 
   void present(Presentation& shown) const override {

@@ -8,6 +8,7 @@
 #include "dynasweep/nets/legendre/stored_expansion.hpp"
 #include "dynasweep/nets/predictor/regression.hpp"
 #include "kinds.hpp"
+#include "predictor_scores.hpp"
 #include "presentation/kinds.hpp"
 
 namespace dynasweep {
@@ -23,9 +24,9 @@ class LegendreJob final : public PredictorJob {
   JobInfo info() const override {
     return {.kind = "legendre",
             .summary = "fits a Legendre expansion of the state to predict the next state",
-            .revision = 2,
+            .revision = 3,
             .accepts_data = true,
-            .revision_notes = {new_integrator_note()}};
+            .revision_notes = {new_integrator_note(), jobs::long_run_note()}};
   }
 
   void present(Presentation& shown) const override {
@@ -92,7 +93,9 @@ class LegendreJob final : public PredictorJob {
     nets::ExpansionFit best = nets::fit_expansion(data, batch.settings.count("degree"),
                                                   number_of(batch.settings, "ridge"), batch.stop);
     records.set(row, "ridge_used", best.ridge);
-    records.store(row, "weights", nets::weight_rows(best.expansion));
+    records.store(row, "weights",
+                  for_all_variables(batch, nets::weight_rows(best.expansion),
+                                    nets::expansion_weights_spec({}, 0).columns.size()));
     return {nets::regression_predictor(std::make_unique<nets::Expansion>(std::move(best.expansion)),
                                        data.encoding())};
   }

@@ -1,5 +1,7 @@
 // The `predict` command for every job that fits a model to a series.
 
+#include <cmath>
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,6 +9,7 @@
 #include "dynasweep/jobs/predictor_job.hpp"
 #include "dynasweep/nets/predictor/stored_encoding.hpp"
 #include "dynasweep/sweep/column_names.hpp"
+#include "predictor_series.hpp"
 
 namespace dynasweep {
 namespace {
@@ -38,6 +41,47 @@ void require_valid(const PredictRequest& request, std::size_t states, const Word
   }
 }
 
+/// Without the columns of the variables that were not observed.
+Array without_missing_columns(const Array& array) {
+  Array kept;
+  for (std::size_t at = 0; at < array.values.size(); ++at) {
+    const std::size_t column = at % array.columns.size();
+    if (std::isnan(array.values[column])) continue;
+    if (at == column) kept.columns.push_back(array.columns[column]);
+    kept.values.push_back(array.values[at]);
+  }
+  return kept;
+}
+
+/// Where the forecast first goes further than a sound model would. Empty if it never does.
+std::string departure_from_range(const Array& forecast, const Frame& row) {
+  // A series only comes close to its source's extremes.
+  constexpr double margin = 0.05;
+  // Version 0.1 did not store the range.
+  const auto stored = [&](const std::string& name) {
+    return sweep::find_job_column(row, name) != nullptr ? sweep::job_cell(row, name) : missing;
+  };
+  std::size_t first = forecast.rows();
+  std::string cause;
+  for (std::size_t place = 1; place < forecast.columns.size(); ++place) {
+    const std::string& name = forecast.columns[place];
+    const double lowest = stored(name + "_lowest"), highest = stored(name + "_highest");
+    const double room = margin * (highest - lowest);
+    for (std::size_t step = 0; step < first; ++step) {
+      const double value = forecast.row(step)[place];
+      if (std::isfinite(value) && !(value < lowest - room || value > highest + room)) continue;
+      first = step;
+      cause = fmt::format("{} is {:.4g}", name, value);
+      if (!std::isnan(room))
+        cause += fmt::format(", and the data run from {:.4g} to {:.4g}", lowest, highest);
+    }
+  }
+  if (cause.empty()) return "";
+  return fmt::format(
+      "at step {} the forecast leaves the data's range, and cannot be trusted from there on: {}", first,
+      cause);
+}
+
 }  // namespace
 
 Array PredictorJob::predict(const StoredTask& task, const PredictRequest& request) const {
@@ -46,14 +90,16 @@ Array PredictorJob::predict(const StoredTask& task, const PredictRequest& reques
     throw InputError(
         fmt::format("task {} holds no model: its status is '{}'", task.id.hex(), status_names().at(status)));
   }
-  const Array& weights = stored_array(task, "weights");
-  const nets::Encoding encoding = nets::read_encoding(
-      stored_array(task, "scalers"), window_of(task.settings, cell), target_of(task.settings));
+  const Array weights = without_missing_columns(stored_array(task, "weights"));
+  const Array& scalers = stored_array(task, "scalers");
+  const Words variables = jobs::Observation(task.variables, task.settings).names();
+  const nets::Encoding encoding =
+      nets::read_encoding(scalers, window_of(task.settings, cell), target_of(task.settings));
   const auto model = read_model(weights, encoding, task);
-  require_valid(request, model->states_to_start(), task.variables);
+  require_valid(request, model->states_to_start(), variables);
 
   Array forecast{.columns = {"t"}};
-  forecast.columns.insert(forecast.columns.end(), task.variables.begin(), task.variables.end());
+  forecast.columns.insert(forecast.columns.end(), variables.begin(), variables.end());
   const double t_start = task.settings.has("t_start") ? task.settings.real("t_start") : 0;
   const double start = request.times.empty() ? t_start : request.times.front();
   const double time_step = sweep::job_cell(task.row, "time_step");
@@ -68,10 +114,12 @@ Array PredictorJob::predict(const StoredTask& task, const PredictRequest& reques
   for (std::size_t step = 0; step <= *request.steps; ++step) {
     const double time = time_after(static_cast<double>(step));
     forecast.values.push_back(time);
-    for (std::size_t variable = 0; variable < task.variables.size(); ++variable)
+    for (std::size_t variable = 0; variable < variables.size(); ++variable)
       forecast.values.push_back(forecaster->present(variable).lanes()[0]);
     forecaster->step(optim::Strip::filled(time), optim::Strip::filled(time + time_step));
   }
+  if (const std::string notice = departure_from_range(forecast, task.row); !notice.empty())
+    request.notice(notice);
   return forecast;
 }
 

@@ -1,7 +1,7 @@
 #include "dynasweep/jobs/predictor_job.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <numbers>
 
 #include <fmt/format.h>
@@ -10,19 +10,14 @@
 #include "dynasweep/core/words.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
 #include "dynasweep/nets/legendre/expansion.hpp"
+#include "dynasweep/nets/predictor/forecast.hpp"
 #include "dynasweep/nets/predictor/stored_encoding.hpp"
-#include "dynasweep/nets/predictor/training_orbit.hpp"
 #include "predictor_scores.hpp"
 #include "presentation/kinds.hpp"
 
 namespace dynasweep {
 namespace {
 
-/// The paper's 17,272 pairs.
-constexpr double even_samples = 17'273;
-constexpr double most_ode45_samples = 50'000;
-/// On the paper's orbit, ode45 sampling gives about the paper's number of points with this.
-constexpr double ode45_tolerance = 2.4e-13;
 /// The linear baseline takes memory for their square.
 constexpr std::size_t most_inputs = 10'000;
 
@@ -47,31 +42,20 @@ void require_phase_if_forced(const Subject& subject, const Settings& settings) {
   }
 }
 
-void require_enough_samples(const Subject& subject, const Settings& settings) {
-  const std::size_t samples = settings.count("samples");
-  if (subject.data && samples > subject.data->size()) {
-    throw SettingError("samples", fmt::format("samples is {}, but '{}' has only {} rows", samples,
-                                              subject.name(), subject.data->size()));
+/// Of the series and of the samples that are scored. It has 52 bits, so that a double holds it exactly.
+double hash_of(const nets::Dataset& data) {
+  std::uint64_t hash = checksum_of(std::as_bytes(std::span(data.series().times)));
+  hash = checksum_of(std::as_bytes(std::span(data.series().states)), hash);
+  for (const nets::Examples* scored : {&data.split().validation, &data.split().test}) {
+    const std::array extent{scored->first, scored->count};
+    hash = checksum_of(std::as_bytes(std::span(extent)), hash);
   }
-  const nets::InputWindow window{settings.count("embedding"), settings.count("delay")};
-  if (samples < nets::fewest_samples(window)) {
-    throw SettingError(window.reach() > 0 ? "embedding" : "samples",
-                       fmt::format("{} samples are too few: with embedding {} and delay {}, the training, "
-                                   "validation and test parts need {}",
-                                   samples, window.embedding, window.delay, nets::fewest_samples(window)));
-  }
+  return static_cast<double>(hash >> 12);
 }
 
-/// 52 bits, so that a double holds it exactly.
-double hash_of(const Series& series) {
-  const std::uint64_t times = checksum_of(std::as_bytes(std::span(series.times)));
-  return static_cast<double>(checksum_of(std::as_bytes(std::span(series.states)), times) >> 12);
-}
-
-Series first_samples(const Series& series, std::size_t count) {
-  const auto times = std::span(series.times).first(count);
-  const auto states = std::span(series.states).first(count * series.variables.size());
-  return {series.variables, {times.begin(), times.end()}, {states.begin(), states.end()}};
+bool is_same(const Point& first, const Point& second) {
+  return std::ranges::equal(first.parameters, second.parameters) &&
+         std::ranges::equal(first.initial, second.initial);
 }
 
 }  // namespace
@@ -96,7 +80,8 @@ nets::InputWindow PredictorJob::window_of(const Settings& settings,
   return window;
 }
 
-PredictorJob::Shape PredictorJob::shape_of(std::size_t variables, const Settings& settings) {
+PredictorJob::Shape PredictorJob::shape_of(const Subject& subject, const Settings& settings) {
+  const std::size_t variables = jobs::Observation(subject.variables(), settings).names().size();
   return {window_of(settings, [](const std::string&) { return 1.0; }).inputs(variables), variables};
 }
 
@@ -122,64 +107,27 @@ std::vector<SettingSpec> PredictorJob::settings(const Subject& subject) const {
         std::nullopt, positive, parameters},
        {"frequency", real, "the same as an angular frequency: w in sin(w t)", std::nullopt, positive,
         parameters}});
-  if (!subject.system) {
-    specs.push_back({"samples",
-                     integer,
-                     "use only this many rows, from the first; by default all",
-                     std::nullopt,
-                     {1, 1e9}});
-    return specs;
-  }
-  specs.insert(
-      specs.end(),
-      {{"sampling",
-        word,
-        "even times (by default), or four points in each step of the integrator, as MATLAB's ode45 gives",
-        std::nullopt,
-        {},
-        {"even", "ode45"}},
-       {"samples",
-        integer,
-        "points of the orbit, by default 17273; with ode45 sampling a limit that thins them, by default "
-        "50000",
-        std::nullopt,
-        {1, 1e8}}});
-  const SystemInfo& system = subject.system->info();
-  for (SettingSpec& spec : integration_settings(system, system.horizons.series, std::nullopt)) {
-    if (spec.name == "tolerance")
-      spec.help += fmt::format("; by default {}, and {} with ode45 sampling", IntegrationOptions{}.tolerance,
-                               ode45_tolerance);
-    specs.push_back(std::move(spec));
-  }
+  for (SettingSpec& spec : jobs::series_settings(subject)) specs.push_back(std::move(spec));
   return specs;
 }
 
 void PredictorJob::resolve(const Subject& subject, Settings& settings) const {
   require_phase_if_forced(subject, settings);
-  const Shape shape = shape_of(subject.variables().size(), settings);
+  const Shape shape = shape_of(subject, settings);
   if (shape.inputs > most_inputs) {
     throw SettingError("embedding", fmt::format("the model would have {} inputs, and the limit is {}",
                                                 shape.inputs, most_inputs));
   }
   resolve_model(subject, shape, settings);
   settings.set_default("target", "increment");
-  if (subject.system) {
-    require_forward_time(settings);
-    settings.set_default("sampling", "even");
-    const bool even = settings.is("sampling", "even");
-    settings.set_default("samples", even ? even_samples : most_ode45_samples);
-    settings.set_default("tolerance", even ? IntegrationOptions{}.tolerance : ode45_tolerance);
-  } else {
-    settings.set_default("samples", static_cast<double>(subject.data->size()));
-  }
-  require_enough_samples(subject, settings);
+  jobs::resolve_series(subject, {settings.count("embedding"), settings.count("delay")}, settings);
 }
 
 Outputs PredictorJob::outputs(const Subject& subject, const Settings& settings) const {
   using enum ColumnType;
   const Words& variables = subject.variables();
   Outputs outputs;
-  add_score_outputs(subject, outputs);
+  jobs::add_score_outputs(subject, settings, outputs);
   outputs.columns.insert(outputs.columns.end(),
                          {{"epochs_run", integer, "accepted steps of the fit"},
                           {"stop_reason",
@@ -188,15 +136,21 @@ Outputs PredictorJob::outputs(const Subject& subject, const Settings& settings) 
                            {"epochs", "patience", "converged"}},
                           {"samples_used", integer, "points in the series"},
                           {"time_step", real, "the mean time between them"},
-                          {"orbit_hash", integer, "equal in rows that learnt from the same series"}});
+                          {"orbit_hash", integer, "equal in rows that are scored on the same targets"}});
   if (subject.system)
     outputs.columns.push_back({"t_reached", real, "the time to which the orbit was followed"});
 
   outputs.arrays.push_back(nets::scalers_spec(variables.size()));
+  const bool is_open = settings.is("samples", "auto");
   outputs.arrays.push_back(
-      {"series", "the whole series", time_and(variables), settings.count("samples"), false});
+      {.name = "series",
+       .help = "the whole series, with its noise",
+       .columns = time_and(variables),
+       .max_rows = is_open ? static_cast<std::size_t>(jobs::usual_samples) : settings.count("samples"),
+       .kept_by_default = false,
+       .open_ended = is_open});
 
-  Outputs own = model_outputs(subject, shape_of(variables.size(), settings), settings);
+  Outputs own = model_outputs(subject, shape_of(subject, settings), settings);
   outputs.descriptions = std::move(own.descriptions);
   outputs.columns.insert(outputs.columns.end(), own.columns.begin(), own.columns.end());
   outputs.arrays.insert(outputs.arrays.begin(), own.arrays.begin(), own.arrays.end());
@@ -204,38 +158,34 @@ Outputs PredictorJob::outputs(const Subject& subject, const Settings& settings) 
 }
 
 Demand PredictorJob::demand(const Subject& subject, const Settings& settings) const {
-  const Shape shape = shape_of(subject.variables().size(), settings);
-  double samples = settings.real("samples");
-  double orbit_seconds = 0;
-  if (subject.system) {
-    const Demand orbit = integration_demand(*subject.system, settings, 0);
-    orbit_seconds = orbit.seconds * static_cast<double>(orbit.lanes);
-    if (settings.is("sampling", "ode45")) {
-      const double per_event = 24 * std::pow(ode45_tolerance / settings.real("tolerance"), 1.0 / 8);
-      samples =
-          std::min(samples, 100 + per_event * subject.system->info().events_per_time * time_span(settings));
-    }
-  }
-  const std::size_t examples = nets::split_in_time(static_cast<std::size_t>(samples), {}).training.count;
+  constexpr double seconds_per_value = 2e-8;
+  constexpr double copies_of_the_series = 5;
+  // The free runs, their twins and the forecasts; and the orbit with its sequel and its exponent.
+  constexpr double runs = 3 * nets::forecast_count, seconds_per_run_and_value = 1e-9, orbits = 6;
+  const Shape shape = shape_of(subject, settings);
+  const double samples = jobs::expected_samples(subject, settings);
+  const auto count = static_cast<std::size_t>(samples);
+  const std::size_t examples =
+      nets::split_in_time(count, {}, {.parts = jobs::split_rule(subject, settings).parts}).training.count;
   const nets::Effort model = effort(shape, settings, examples);
   const nets::Effort baseline =
       nets::expansion_effort(static_cast<double>(shape.inputs + 1), shape.outputs, examples, false);
-  const double values = static_cast<double>(shape.outputs + 2);
-  constexpr double seconds_per_value = 2e-8;
-  constexpr double copies_of_the_series = 3;
-  return {.seconds = orbit_seconds + samples * values * seconds_per_value + model.seconds + baseline.seconds,
-          .memory_bytes =
-              copies_of_the_series * settings.real("samples") * values * sizeof(double) + model.bytes};
+  const double values = static_cast<double>(subject.variables().size() + 2);
+  const auto free_steps = static_cast<double>(jobs::free_run_steps(settings, count));
+  double seconds = samples * values * seconds_per_value + model.seconds + baseline.seconds +
+                   free_steps * runs * (model.step_seconds + values * seconds_per_run_and_value);
+  if (subject.system) {
+    const Demand orbit = integration_demand(*subject.system, settings, 0);
+    seconds += orbits * orbit.seconds * static_cast<double>(orbit.lanes);
+  }
+  return {
+      .seconds = seconds,
+      .memory_bytes = (copies_of_the_series * samples + free_steps) * values * sizeof(double) + model.bytes};
 }
 
 Settings PredictorJob::pilot(const Subject& subject, const Settings& settings) const {
-  constexpr double seconds = 0.1;
-  constexpr double most_samples = 50'000;
-  Settings brief = subject.system ? shortened(settings, subject.system->info().horizons.series) : settings;
-  if (settings.real("samples") > most_samples) {
-    brief.set("samples", most_samples);
-    brief.set("delay", 1.0);
-  }
+  constexpr double seconds = 0.2;
+  Settings brief = jobs::with_short_series(subject, settings);
   // Shrinking ends at the smallest model, which may still be too slow.
   for (Settings before; demand(subject, brief).seconds > seconds && brief != before;) {
     before = brief;
@@ -245,44 +195,45 @@ Settings PredictorJob::pilot(const Subject& subject, const Settings& settings) c
 }
 
 void PredictorJob::run(const Batch& batch, Records& records) const {
-  const std::size_t samples = batch.settings.count("samples");
+  // Repeats follow each other, and share their lesson.
+  std::optional<jobs::Lesson> lesson;
   for_each_task(batch, records, [&](std::size_t row) {
-    if (const auto& data = batch.subject.data) {
-      return samples == data->size() ? learn(*data, batch, row, records)
-                                     : learn(first_samples(*data, samples), batch, row, records);
-    }
-    const nets::Sampling sampling =
-        batch.settings.is("sampling", "even") ? nets::Sampling::even : nets::Sampling::ode45;
-    const SampledOrbit orbit = nets::training_orbit(*batch.subject.system, batch.points[row], sampling,
-                                                    samples, integration_options(batch));
-    records.set(row, "t_reached", orbit.t_reached);
-    if (orbit.outcome == Outcome::reached_end) return learn(orbit.series, batch, row, records);
-    records.finish(row, status_of(orbit.outcome), orbit.message);
+    if (lesson && batch.subject.system && !is_same(batch.points[row], batch.points[row - 1])) lesson.reset();
+    if (!lesson) lesson = jobs::lesson_at(batch, row);
+    if (batch.subject.system) records.set(row, "t_reached", lesson->t_reached);
+    if (lesson->ending.outcome == Outcome::reached_end) return learn(*lesson, batch, row, records);
+    records.finish(row, status_of(lesson->ending.outcome), lesson->ending.message);
     return records.status(row);
   });
 }
 
+std::vector<double> PredictorJob::for_all_variables(const Batch& batch, std::vector<double> rows,
+                                                    std::size_t leading) {
+  return jobs::Observation(batch.subject.variables(), batch.settings).widened(std::move(rows), leading, 1);
+}
+
 void PredictorJob::present(Presentation& shown) const { jobs::present_predictor(shown); }
 
-Status PredictorJob::learn(const Series& series, const Batch& batch, std::size_t row,
+Status PredictorJob::learn(jobs::Lesson& lesson, const Batch& batch, std::size_t row,
                            Records& records) const {
   const nets::InputWindow window = window_of(batch.settings, [&](const std::string& name) {
     const Words names = parameter_names(batch.subject);
     return batch.points[row].parameters[index_of(names, name)];
   });
+  const nets::Dataset data(lesson.observed, window, target_of(batch.settings), input_scaling(),
+                           jobs::split_rule(batch.subject, batch.settings));
+  const Series& series = lesson.measured;
   records.set(row, "samples_used", static_cast<double>(series.size()));
-  records.set(row, "time_step",
-              (series.times.back() - series.times.front()) / static_cast<double>(series.size() - 1));
-  records.set(row, "orbit_hash", hash_of(series));
+  records.set(row, "time_step", data.time_step());
+  records.set(row, "orbit_hash", hash_of(data));
   if (records.keeps("series"))
     records.store(row, "series", rows_with_times(series.times, series.states, series.variables.size()));
 
-  const nets::Dataset data(series, window, target_of(batch.settings), input_scaling());
   const Fitted fitted = fit(data, batch, row, records);
   records.set(row, "epochs_run", static_cast<double>(fitted.epochs_run));
   records.set(row, "stop_reason", static_cast<double>(fitted.stop));
   records.store(row, "scalers", nets::scaler_rows(data.encoding()));
-  return write_scores(*fitted.model, data, batch.stop, row, records);
+  return jobs::write_scores(*fitted.model, data, lesson, batch, row, records);
 }
 
 }  // namespace dynasweep

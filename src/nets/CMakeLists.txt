@@ -18,14 +18,18 @@ dynasweep_module(nets
     lenn/solver.cpp
     lenn/stretch.cpp
     lenn/window.cpp
+    predictor/climate.cpp
     predictor/dataset.cpp
     predictor/departure.cpp
     predictor/forecast.cpp
+    predictor/long_run.cpp
     predictor/predictor.cpp
     predictor/regression.cpp
     predictor/scores.cpp
+    predictor/split.cpp
     predictor/stored_encoding.cpp
     predictor/training_orbit.cpp
+    predictor/truth.cpp
   USES
     dynamics
     optim

@@ -303,8 +303,14 @@ TEST_F(Predictors, RefusesWhatItCannotDo) {
   expect_refusal("{system: lorenz96, jobs: [{kind: ffnn, hidden: [1], embedding: 900}]}", "limit is 10000");
   expect_refusal("{system: lorenz, jobs: [{kind: ffnn, samples: 5}]}", "too few");
   expect_refusal("{system: lorenz, jobs: [{kind: ffnn, period: 1, frequency: 2}]}", "not both");
+  expect_refusal("{system: lorenz, jobs: [{kind: ffnn, split: [70, 15, 15]}]}",
+                 "write percentages as shares");
+  expect_refusal("{system: lorenz, jobs: [{kind: ffnn, split: [0.8, 0.2]}]}", "three shares");
+  expect_refusal("{system: lorenz, jobs: [{kind: ffnn, split: [0.8, 0.2, 0.1]}]}", "more than 1");
+  expect_refusal("{system: lorenz, jobs: [{kind: ffnn, split: [1e5, 50, 50]}]}", "only 17273");
+  expect_refusal("{system: lorenz, jobs: [{kind: ffnn, observe: w}]}", "'w'");
   write_series("x", 100, [](double t) { return Numbers{t}; });
-  expect_refusal("{data: {file: series.csv, time: t}, jobs: [{kind: legendre, embedding: 5, delay: 5}]}",
+  expect_refusal("{data: {file: series.csv, time: t}, jobs: [{kind: legendre, embedding: 5, delay: 20}]}",
                  "too few");
   expect_refusal("{data: {file: series.csv, time: t}, jobs: [{kind: ffnn, samples: 200}]}", "only 100 rows");
 }

@@ -8,6 +8,7 @@
 #include "dynasweep/nets/ffnn/training.hpp"
 #include "dynasweep/nets/legendre/expansion.hpp"
 #include "dynasweep/nets/predictor/forecast.hpp"
+#include "dynasweep/nets/predictor/long_run.hpp"
 #include "dynasweep/nets/predictor/regression.hpp"
 #include "dynasweep/nets/predictor/scores.hpp"
 #include "dynasweep/nets/predictor/training_orbit.hpp"
@@ -197,18 +198,31 @@ TEST(ConjugateGradients, GainNearlyAllThatTheExactStepGains) {
   }
 }
 
-TEST(Dataset, NoWindowCrossesTheSplit) {
+TEST(Dataset, TheTargetsDoNotDependOnTheWindow) {
   EXPECT_EQ(split_in_time(17'273, {}).training.count, 12'090);
+  const auto targets = [](const Examples& part) { return Sizes{part.first + 1, part.first + part.count}; };
+  for (const InputWindow& window : {InputWindow{}, InputWindow{.embedding = 4, .delay = 3}}) {
+    const Split split = split_in_time(1000, window);
+    EXPECT_EQ(targets(split.training), (Sizes{window.reach() + 1, 699}));
+    EXPECT_EQ(targets(split.validation), (Sizes{701, 849}));
+    EXPECT_EQ(targets(split.test), (Sizes{851, 999}));
+  }
+  EXPECT_EQ(targets(split_in_time(1000, {}, {.parts = {100, 50, 20}}).test), (Sizes{151, 169}));
+}
+
+TEST(Dataset, NoExampleCrossesAGap) {
+  const SplitRule rule{.gaps = {{300, 302, 750, 900}}};
   const InputWindow window{.embedding = 4, .delay = 3};
-  const Split split = split_in_time(1000, window);
-  const auto samples = [&](const Examples& part) {
-    return Sizes{part.first - window.reach(), part.first + part.count};
-  };
-  EXPECT_EQ(samples(split.training), (Sizes{0, 699}));
-  EXPECT_EQ(samples(split.validation), (Sizes{700, 849}));
-  EXPECT_EQ(samples(split.test), (Sizes{850, 999}));
-  EXPECT_EQ(split_in_time(fewest_samples(window), window).validation.count, 1);
-  EXPECT_EQ(split_in_time(fewest_samples(window) - 1, window).validation.count, 0);
+  const Split split = split_in_time(1000, window, rule);
+  EXPECT_EQ(split.training.count, (300 - 10) + (398 - 10));
+  for (const Examples* part : {&split.training, &split.validation, &split.test}) {
+    for (const std::size_t sample : part->picks) {
+      for (const std::size_t gap : rule.gaps.samples)
+        EXPECT_TRUE(gap > sample + 1 || gap <= sample - window.reach());
+    }
+  }
+  EXPECT_EQ(split.validation.picks, split_in_time(1000, {}, rule).validation.picks);
+  EXPECT_EQ(split.test.picks, split_in_time(1000, {}, rule).test.picks);
 }
 
 TEST(Dataset, ASubsampleStandsForAllAndKeepsABriefExcursion) {
@@ -281,16 +295,19 @@ TEST(Scores, MatchThoseOfARampWorkedByHand) {
   EXPECT_NEAR(test_variances(data)[0], 4 * (1499.0 * 1499 - 1) / 12, 1e-6);
 
   const auto skill_of = [&](const Expansion& expansion) {
+    Truth truth(ramp);
     return forecast_skill(*regression_predictor(std::make_unique<Expansion>(expansion), data.encoding()),
-                          data);
+                          data, truth, ramp.size());
   };
   Expansion model = fit_expansion(data, 1, 0).expansion;
   EXPECT_EQ(skill_of(model).unfailed, 1);
+  EXPECT_TRUE(skill_of(model).is_lower_bound);
   // Too high by 10 in each step, and the training part's standard deviation is 4041.5.
   model.weights[0] += 10 / data.encoding().output_scalers[0].scale;
   EXPECT_NEAR(mse(model, data, data.split().test), 100, 1e-6);
   EXPECT_EQ(skill_of(model).time, 162);
-  EXPECT_EQ(skill_of(model).unfailed, 0);
+  EXPECT_FALSE(skill_of(model).is_lower_bound);
+  EXPECT_NEAR(skill_of(model).errors.at(2), 10 / 4041.5, 1e-7);
 }
 
 /// Predicts that x grows by the sum of all earlier times, which only a model with a memory can know.
@@ -308,8 +325,11 @@ class RunningSum final : public Predictor {
     }
     const Strip& present(std::size_t /*variable*/) const override { return x; }
 
-    Strip x{};
-    Strip sum{};
+    std::span<Strip> memory() override { return both; }
+
+    std::array<Strip, 2> both{};
+    Strip& x = both[0];
+    Strip& sum = both[1];
   };
 
  public:
@@ -322,13 +342,45 @@ TEST(Scores, ServeAModelWithAMemory) {
   const Dataset data(cubic, {}, Target::increment, InputScaling::standard);
   const RunningSum model;
   EXPECT_EQ(model.one_step_mse(data, data.split().test, never_stop), Numbers{0});
-  EXPECT_EQ(forecast_skill(model, data).unfailed, 1);
+  Truth truth(cubic);
+  EXPECT_EQ(forecast_skill(model, data, truth, cubic.size()).unfailed, 1);
   const Numbers rows = prediction_rows(model, data, 30);
-  ASSERT_EQ(rows.size(), 25 * 4);
+  ASSERT_EQ(rows.size(), 30 * 4);
   for (std::size_t at = 0; at < rows.size(); at += 4) {
     EXPECT_EQ(rows[at + 2], rows[at + 1]) << "one step ahead";
     EXPECT_EQ(rows[at + 3], rows[at + 1]) << "in closed loop";
   }
+}
+
+TEST(LongRun, KnowsTheFatesAndTheExponentsOfTheLogisticMap) {
+  const auto orbit = [](double rate) {
+    double x = 0.3;
+    return series_of(4000, [&](double) { return Numbers{x = rate * x * (1 - x)}; });
+  };
+  const auto run = [&](double true_rate, double model_rate) {
+    const Series learned = orbit(model_rate), measured = orbit(true_rate);
+    const Dataset lesson(learned, {}, Target::next_state, InputScaling::range);
+    const auto model = regression_predictor(
+        std::make_unique<Expansion>(fit_expansion(lesson, 2, 0).expansion), lesson.encoding());
+    Truth truth(measured);
+    return run_freely(*model, {measured, {}, Target::next_state, InputScaling::range}, truth, {});
+  };
+  const LongRun exact = run(3.9, 3.9);
+  EXPECT_EQ(exact.fate, Fate::chaotic);
+  EXPECT_EQ(exact.stable_share, 1);
+  EXPECT_NEAR(exact.lyapunov, 0.496, 0.01);
+  EXPECT_LT(exact.climate_error, 0.04);
+
+  // The multiplier of the 2-cycle is 4 + 2 r - r^2.
+  const LongRun cycle = run(3.2, 3.2);
+  EXPECT_EQ(cycle.fate, Fate::regular);
+  EXPECT_NEAR(cycle.lyapunov, std::log(0.16) / 2, 1e-3);
+
+  const LongRun false_cycle = run(3.9, 3.84);
+  EXPECT_EQ(false_cycle.fate, Fate::collapses);
+  EXPECT_EQ(false_cycle.stable_share, 0);
+  EXPECT_GT(false_cycle.climate_error, 0.1);
+  EXPECT_EQ(run(3.2, 2.8).fate, Fate::collapses);
 }
 
 TEST(TrainingOrbit, Ode45GivesFourAccuratePointsInEachStep) {

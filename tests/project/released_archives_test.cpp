@@ -1,5 +1,6 @@
 // Archives that version 0.1 wrote, with every kind of job, under today's program.
 
+#include <regex>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -44,6 +45,23 @@ void expect_same_predictions(const std::string& now, const std::string& before) 
   }
 }
 
+/// The comparison has since gained columns and a stricter test, so only its medians are held to the old ones.
+void expect_same_medians(const std::string& now, const std::string& before) {
+  const auto medians_of = [](const std::string& table) {
+    // The name, three counts and val_mse; then the ranking; test_mse; its ranges; and at last two more
+    // numbers.
+    const std::regex row(
+        R"(\n(\S+ \S+) +(\d+ +\d+ +\d+) +(\S+) +[a-z?]+ +(?:\S+ +)??(\d+\.\d+(?:e-\d+)?) +(\S+\.\.\S+ +)?- +(at least )?(\S+) +(\S+)(?=\n))");
+    Words found;
+    for (std::sregex_iterator match(table.begin(), table.end(), row), end; match != end; ++match) {
+      for (const int group : {1, 2, 3, 4, 7, 8}) found.push_back(match->str(group));
+    }
+    return found;
+  };
+  EXPECT_EQ(medians_of(before).size(), 12);
+  EXPECT_EQ(medians_of(now), medians_of(before));
+}
+
 class ReleasedArchives : public testing::Test {
  protected:
   ReleasedArchives() { std::filesystem::copy(source_file("tests/data/release-0.1"), folder.path()); }
@@ -59,6 +77,8 @@ TEST_F(ReleasedArchives, GiveTheSameExportsTablesAndPredictions) {
     const std::string now = folder.output_of(arguments);
     if (arguments.starts_with("predict")) {
       expect_same_predictions(now, before);
+    } else if (before.find("one-step prediction") != std::string::npos) {
+      expect_same_medians(now, before);
     } else {
       EXPECT_EQ(now, before);
     }

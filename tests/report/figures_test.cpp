@@ -198,9 +198,37 @@ TEST_F(Figures, PredictionShowsTheTruthTheModelAndTheirDistance) {
   const Numbers times = column(rows, "t");
   EXPECT_THAT(
       plot("prediction --y y" + network_),
-      ElementsAre(columns(rows, {"t", "y"}), columns(rows, {"t", "y_predicted"}),
-                  columns(rows, {"t", "y_forecast"}), Layer{times, one_step}, Layer{times, closed_loop}));
+      ElementsAre(columns(rows, {"t", "y_forecast"}), columns(rows, {"t", "y"}),
+                  columns(rows, {"t", "y_predicted"}), Layer{times, one_step}, Layer{times, closed_loop}));
   EXPECT_TRUE(shows("closed loop"));
+}
+
+TEST_F(Figures, ScatterAndThePredictedPortraitShowTheTestPart) {
+  const std::vector<CsvRow> rows = best_array(network_, "val_mse", "prediction");
+  EXPECT_EQ(plot("scatter --y z" + network_).at(0), columns(rows, {"z", "z_predicted"}));
+  EXPECT_THAT(plot("predicted-portrait --x x --y z" + network_),
+              ElementsAre(columns(rows, {"x", "z"}), columns(rows, {"x_predicted", "z_predicted"}),
+                          columns(rows, {"x_forecast", "z_forecast"})));
+}
+
+TEST_F(Figures, SkillShowsEachModelsErrorAgainstTheLeadTime) {
+  const std::vector<CsvRow> rows = best_array(network_, "val_mse", "skill");
+  const std::vector<Layer> layers = plot("skill" + point_);
+  ASSERT_EQ(layers.size(), 4);
+  EXPECT_THAT(layers, testing::Contains(columns(rows, {"lead", "median"})));
+  EXPECT_THAT(layers.back()[1], Each(0.4));
+  EXPECT_TRUE(shows("degree 2"));
+}
+
+TEST_F(Figures, ClimateShowsAFreeRunBesideTheTruth) {
+  const std::string expansion = " --job legendre" + point_;
+  const std::vector<CsvRow> run = best_array(expansion, "val_mse", "free_run");
+  const std::vector<Layer> layers = plot("climate --y z" + expansion);
+  ASSERT_EQ(layers.size(), 4);
+  EXPECT_EQ(layers[0], columns(run, {"t", "z"}));
+  EXPECT_EQ(layers[1], columns(run, {"t", "z_free"}));
+  const Numbers& values = layers[2][0];
+  EXPECT_NEAR(std::reduce(layers[2][1].begin(), layers[2][1].end()) * (values[1] - values[0]), 1, 1e-9);
 }
 
 TEST_F(Figures, SolutionShowsTheNetworkOnTheReferenceAndItsError) {

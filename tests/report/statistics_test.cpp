@@ -63,6 +63,11 @@ TEST(Statistics, TestsAgreeWithSciPy) {
               0.7563290090947965, 1e-13);
 }
 
+TEST(Statistics, AllTheCosinesGiveTheUsualErrorOfAMean) {
+  EXPECT_NEAR(error_of_correlated_mean(first, 100).variance / error_of_mean(first).variance, 1, 1e-12);
+  EXPECT_EQ(error_of_correlated_mean(first, 3).freedom, 3);
+}
+
 TEST(Statistics, HolmStepsDownAndSkipsMissingTests) {
   EXPECT_THAT(holm_adjusted({0.04, missing, 0.01, 0.03, 0.9}),
               testing::ElementsAre(DoubleEq(0.09), IsNan(), DoubleEq(0.04), DoubleEq(0.09), DoubleEq(0.9)));

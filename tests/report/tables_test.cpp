@@ -243,18 +243,6 @@ TEST(Comparison, PairingSeesADifferenceThatTheSpreadOfOrbitsHides) {
   EXPECT_THAT(cells_of(table, "persistence_mse"), ElementsAre("4.5", "4.5", "4.5"));
 }
 
-TEST(Comparison, OnASinglePointTheRepeatsDecide) {
-  MemoryStore store;
-  add_ffnn_job(store);
-  for (const double noise : {1.0, 1.3, 0.8, 1.1}) {
-    add_fit(store, "[a]", 1, noise);
-    add_fit(store, "[b]", 1, 1.05 * noise);
-    add_fit(store, "[c]", 1, 30 * noise);
-  }
-  add_fit(store, "[d]", 1, 2);
-  EXPECT_THAT(cells_of(table_of(store, {}), "rank"), ElementsAre("best", "tied", "worse", "?"));
-}
-
 TEST(Comparison, NoModelWinsByFailingOnTheHardOrbits) {
   MemoryStore store;
   add_ffnn_job(store);
@@ -266,7 +254,8 @@ TEST(Comparison, NoModelWinsByFailingOnTheHardOrbits) {
   const Table table = table_of(store, {});
   EXPECT_EQ(cells_of(table, "rank").front(), "best");
   EXPECT_THAT(cells_of(table, "failed"), ElementsAre("0", "5"));
-  EXPECT_THAT(table.notes, testing::Contains(HasSubstr("lower val_mse than the best's")));
+  EXPECT_THAT(table.notes,
+              testing::Contains(HasSubstr("did worse than the best on the orbits that they share")));
 }
 
 TEST(Comparison, OtherOrbitsAreNeitherRankedNorPooledSilently) {

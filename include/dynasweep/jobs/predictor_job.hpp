@@ -11,6 +11,10 @@
 
 namespace dynasweep {
 
+namespace jobs {
+struct Lesson;
+}
+
 /// A job that fits a model to a series. This class takes the orbit or the measured series, splits it in time,
 /// scores the model and runs `dynasweep predict`. A derived job adds the model, as a `Predictor`.
 class PredictorJob : public Job {
@@ -56,14 +60,19 @@ class PredictorJob : public Job {
 
   /// Without a value where the setting is a word, such as `auto`.
   static std::optional<double> number_of(const Settings& settings, std::string_view name);
+  /// An array has the same columns whatever is observed. This takes rows of `leading` cells and then one for
+  /// each observed variable, and adds missing cells for the others. `read_model` gets the weights without
+  /// those.
+  static std::vector<double> for_all_variables(const Batch& batch, std::vector<double> rows,
+                                               std::size_t leading);
 
  private:
   static nets::Target target_of(const Settings& settings);
   /// `parameter` gives the value of a parameter that a setting names.
   static nets::InputWindow window_of(const Settings& settings,
                                      const std::function<double(const std::string&)>& parameter);
-  static Shape shape_of(std::size_t variables, const Settings& settings);
-  Status learn(const Series& series, const Batch& batch, std::size_t row, Records& records) const;
+  static Shape shape_of(const Subject& subject, const Settings& settings);
+  Status learn(jobs::Lesson& lesson, const Batch& batch, std::size_t row, Records& records) const;
 };
 
 }  // namespace dynasweep

@@ -46,6 +46,10 @@ struct ErrorTerm {
 
 /// That of a sample's mean. The variance is missing for fewer than two values.
 ErrorTerm error_of_mean(std::span<const double> sample);
+/// The same for a sequence whose neighbours are alike. It comes from the sequence's slowest cosines, of which
+/// it takes as many as `freedom`, or one less than it has values. This is the equal-weighted cosine
+/// estimator.
+ErrorTerm error_of_correlated_mean(std::span<const double> sequence, std::size_t freedom);
 /// The two-sided p-value that an estimate with these errors is zero, by Student's t with Satterthwaite's
 /// degrees of freedom.
 double t_test(double estimate, std::span<const ErrorTerm> errors);

@@ -34,6 +34,8 @@ struct Heading {
   int digits = 3;
   /// Too much for a page; only CSV has it.
   bool csv_only = false;
+  /// A table that is too wide for a terminal or a page continues below from this column on.
+  bool starts_part = false;
 };
 
 struct TableRow {

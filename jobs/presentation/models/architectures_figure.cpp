@@ -57,13 +57,18 @@ Panel boxes_panel(const std::vector<Rows>& groups, const Words& labels, const Co
           .commands = {fmt::format("set ytics ({}) noenhanced scale 0", joined(tics))}};
 }
 
-void add_baselines(const Scene& scene, RowSpan rows, const Words& baselines, Panel& panel, Figure& figure) {
+/// Each line of the panel has its own, since the linear map shares a model's inputs.
+void add_baselines(const Scene& scene, const std::vector<Rows>& groups, const Words& baselines, Panel& panel,
+                   Figure& figure) {
   for (std::size_t index = 0; index < baselines.size(); ++index) {
-    const double level = median(values_of(scene.selection.job_column(baselines[index]), rows));
-    if (!(level > 0)) continue;
+    Array line{.columns = {baselines[index], "line"}};
+    for (std::size_t group = 0; group < groups.size(); ++group) {
+      const double level = median(values_of(scene.selection.job_column(baselines[index]), groups[group]));
+      const auto place = static_cast<double>(groups.size() - group);
+      if (level > 0) line.values.insert(line.values.end(), {level, place + 0.5, level, place - 0.5});
+    }
+    if (line.rows() == 0) continue;
     const std::string style = lines(series_colour(index + 1), 1.4, index == 0 ? Dash::dashed : Dash::dotted);
-    const Array line{.columns = {baselines[index], "line"},
-                     .values = {level, panel.y.range.low, level, panel.y.range.high}};
     panel.layers.push_back(layer(figure.add_data(line), 0, 1, style));
     figure.add_legend(index == 0 ? "next = current" : "linear map", style);
   }
@@ -78,7 +83,7 @@ std::vector<std::vector<Rows>> panel_groups(const Scene& scene, const Words& key
       panels.push_back(groups);
       continue;
     }
-    for (const Contest& contest : rank_on_validation(scene.selection, groups)) {
+    for (const Contest& contest : form_contests(scene.selection, groups)) {
       panels.emplace_back();
       for (const Entrant& entrant : contest) panels.back().push_back(groups[entrant.group]);
     }
@@ -132,8 +137,10 @@ Figure draw_architectures(const Scene& scene) {
     for (const Rows& rows : groups)
       longest_label = std::max(
           longest_label, block.labels.emplace_back(describe(selection, rows.front(), differing)).size());
-    for (const std::string& baseline : baselines)
-      reach.push_back(median(values_of(selection.job_column(baseline), block.rows)));
+    for (const std::string& baseline : baselines) {
+      for (const Rows& rows : groups)
+        reach.push_back(median(values_of(selection.job_column(baseline), rows)));
+    }
     most_groups = std::max(most_groups, groups.size());
     blocks.push_back(std::move(block));
   }
@@ -148,7 +155,7 @@ Figure draw_architectures(const Scene& scene) {
   const Axis axis = scene.metric_axis(metric.spec.name, reach);
   for (const Block& block : blocks) {
     Panel panel = boxes_panel(block.groups, block.labels, metric, axis, figure);
-    add_baselines(scene, block.rows, baselines, panel, figure);
+    add_baselines(scene, block.groups, baselines, panel, figure);
     figure.add_facet(block.title, {std::move(panel)});
   }
   return figure;

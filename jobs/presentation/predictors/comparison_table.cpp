@@ -1,9 +1,11 @@
 #include "comparison_table.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
+#include "dynasweep/nets/predictor/long_run.hpp"
 #include "dynasweep/report/words.hpp"
 #include "ranking.hpp"
 
@@ -17,139 +19,264 @@ Heading error_heading(std::string name, bool csv_only = false) {
   return {.name = std::move(name), .digits = 2, .csv_only = csv_only};
 }
 
-/// Repeats on one orbit say nothing of other orbits, so the interval is over the points' medians if it can
-/// be.
-void put_test_error(GroupedTable& table, const Selection& selection, const std::string& column,
-                    RowSpan rows) {
-  const SampleSummary runs = summarise(table.values(column, rows));
-  Numbers medians;
-  for (const Rows& repeats : group_rows(selection, rows, point_axes(selection, rows))) {
-    if (const double middle = median(table.values(column, repeats)); !std::isnan(middle))
-      medians.push_back(middle);
-  }
-  Range interval = summarise(medians).median_interval;
-  if (std::isnan(interval.low)) {
-    interval = runs.median_interval;
-    if (medians.size() > 1 && !std::isnan(interval.low))
-      table.note("With fewer than six points, an interval holds for those points only.");
-  }
-  table.put(error_heading("test_mse"), runs.median);
-  table.put({.name = "test_mse_quartiles", .title = "quartiles", .digits = 2},
-            runs.count > 1 ? runs.quartiles : Range{});
-  table.put({.name = "test_mse_ci", .title = "95% CI", .digits = 2}, interval);
-}
+const Heading exponent_heading{.name = "model_lyapunov", .title = "lyapunov", .digits = 2};
 
-void put_standing(GroupedTable& table, const Entrant& entrant) {
-  static const Words names{"", "best", "tied", "worse", "?"};
-  table.put({.name = "rank"}, names[static_cast<std::size_t>(entrant.standing)]);
-  table.put({.name = "p_value", .csv_only = true}, entrant.p_value);
-  table.put({.name = "paired_orbits", .style = CellStyle::count, .csv_only = true},
-            entrant.pairs > 0 ? static_cast<double>(entrant.pairs) : missing);
-}
-
-/// A baseline belongs to an orbit, so each orbit counts once, however many models learned it.
-void put_baselines(GroupedTable& table, const Selection& selection, const Rows& rows) {
-  Rows orbits;
-  for (const Rows& alike :
-       group_rows(selection, rows,
-                  orbit_keys(selection, rows) +
-                      contested(selection, rows, selection.group().job_columns({"embedding", "delay"})))) {
-    orbits.push_back(lowest_row(selection.job_column("persistence_mse"), alike));
+class Comparison {
+ public:
+  Comparison(const Selection& selection, const Words& keys, Criterion criterion)
+      : selection_(selection),
+        criterion_(std::move(criterion)),
+        table_(selection, keys, subject_of(selection)),
+        contests_(form_contests(selection, table_.groups())) {
+    for (Contest& contest : contests_) rank(contest, selection, table_.groups(), criterion_);
   }
-  for (const std::string baseline : {"persistence", "linear"}) {
-    const std::string name = baseline + "_mse";
-    if (table.values(name, orbits).empty()) continue;
-    table.add_row(rows).skipped_in_csv = true;
-    for (const std::string& key : contested(selection, rows, table.keys())) table.put(key_heading(key), "");
-    table.put(key_heading(selection.group().job_column("architecture")), baseline);
-    put_test_error(table, selection, name, orbits);
+
+  Table finish() {
+    table_.note("Medians over the runs; the interval is that of test_mse.");
+    const bool linear_differs = std::ranges::any_of(contests_, [&](const Contest& contest) {
+      return !contested(selection_, rows_of(contest),
+                        selection_.group().job_columns({"embedding", "delay", "period", "frequency"}))
+                  .empty();
+    });
+    for (const Contest& contest : contests_) {
+      for (const Entrant& entrant : contest) {
+        TableRow& row = table_.add_row(table_.groups()[entrant.group]);
+        row.starts_block = &entrant == contest.data();
+        row.emphasised = entrant.standing == Standing::best;
+        put_errors(entrant, linear_differs);
+        put_forecasts(table_.groups()[entrant.group]);
+        put_long_run(table_.groups()[entrant.group]);
+        table_.put_median({.name = "seconds", .digits = 2}, table_.groups()[entrant.group]);
+      }
+      put_baselines(rows_of(contest), linear_differs);
+    }
+    explain_ranks();
+    table_.note(linear_differs ? "Baselines: persistence is next = current, and linear_mse is the test error "
+                                 "of a least-squares map from the row's own inputs."
+                               : "Baselines: persistence is next = current, linear is a least-squares map.");
+    return table_.finish();
   }
-}
 
-/// Failed or pending runs leave the rows' medians over different orbits.
-bool best_looks_beaten(const GroupedTable& table, const Contest& contest) {
-  const auto shown = [&](const Entrant& entrant) {
-    return median(table.values("val_mse", table.groups()[entrant.group]));
-  };
-  const auto best = std::ranges::find(contest, Standing::best, &Entrant::standing);
-  if (best == contest.end()) return false;
-  const double to_beat = shown(*best);
-  return std::ranges::any_of(contest, [&](const Entrant& entrant) { return shown(entrant) < to_beat; });
-}
+ private:
+  static std::string subject_of(const Selection& selection) {
+    const Rows all = selection.all_rows();
+    return "one-step prediction, learned from data, at " +
+           counted(group_rows(selection, all, point_axes(selection, all)).size(), "point");
+  }
 
-void explain(GroupedTable& table, const std::vector<Contest>& contests) {
-  const auto any = [&](auto holds) {
-    return std::ranges::any_of(contests,
+  Rows rows_of(const Contest& contest) const {
+    Rows rows;
+    for (const Entrant& entrant : contest)
+      rows.insert(rows.end(), table_.groups()[entrant.group].begin(), table_.groups()[entrant.group].end());
+    return rows;
+  }
+
+  /// The rows of earlier revisions lack some scores, and a regular orbit has no Lyapunov time.
+  bool has_values(const std::string& name) const {
+    return has_column(name) && std::ranges::any_of(selection_.job_column(name).values,
+                                                   [](double value) { return !std::isnan(value); });
+  }
+
+  void put_test_error(const std::string& column, RowSpan rows) {
+    const SampleSummary runs = table_.summary(selection_.job_column(column), rows, {"median_ci"});
+    table_.put(error_heading("test_mse"), runs.median);
+    table_.put(error_heading("test_mse_quartiles", true), runs.count > 1 ? runs.quartiles : Range{});
+    table_.put({.name = "test_mse_ci", .title = "95% CI", .digits = 2}, runs.median_interval);
+  }
+
+  void put_errors(const Entrant& entrant, bool shows_linear) {
+    static const Words standings{"", "best", "tied", "worse", "?", "unstable"};
+    const Rows& rows = table_.groups()[entrant.group];
+    table_.put_median(count_heading("weights"), rows);
+    table_.put_tally(rows);
+    table_.put_median(error_heading("train_mse", !shows_training_), rows);
+    table_.put_median(error_heading("val_mse"), rows);
+    if (std::ranges::any_of(selection_.group().variables(), [&](const std::string& variable) {
+          return criterion_.column.starts_with(variable + "_");
+        }))
+      table_.put_median(error_heading(criterion_.column), rows);
+    table_.put({.name = "rank"}, standings[static_cast<std::size_t>(entrant.standing)]);
+    table_.put({.name = "p_value", .digits = 2}, entrant.p_value);
+    table_.put({.name = "paired_orbits", .style = CellStyle::count, .csv_only = true},
+               entrant.pairs > 0 ? static_cast<double>(entrant.pairs) : missing);
+    put_test_error("test_mse", rows);
+    table_.put_median(error_heading("persistence_mse", true), rows);
+    table_.put_median(error_heading("linear_mse", !shows_linear), rows);
+  }
+
+  /// Returns whether runs that were cut short could have raised the median.
+  bool put_forecast_median(const Heading& heading, RowSpan rows) {
+    const Numbers& times = selection_.job_column(heading.name).values;
+    Numbers sorted = table_.values(heading.name, rows);
+    std::ranges::sort(sorted);
+    const auto cell = [&](const std::string& name, std::size_t row) {
+      return has_column(name) ? selection_.job_column(name).values[row] : missing;
+    };
+    const bool is_bound = !sorted.empty() && std::ranges::any_of(rows, [&](std::size_t row) {
+      // Version 0.1 stored only how many forecasts outlasted the series.
+      const double flag = cell("forecast_at_least", row);
+      return (std::isnan(flag) ? cell("forecast_unfailed", row) : flag) > 0 &&
+             times[row] <= sorted[sorted.size() / 2];
+    });
+    const double middle = median(std::move(sorted));
+    table_.put(heading, is_bound ? Cell(AtLeast{middle}) : Cell(middle));
+    return is_bound;
+  }
+
+  bool has_column(const std::string& name) const {
+    return selection_.group().find(selection_.group().job_column(name)) != nullptr;
+  }
+
+  void put_forecasts(RowSpan rows) {
+    if (!has_column("forecast_time")) return;
+    const bool is_bound =
+        put_forecast_median({.name = "forecast_time", .title = "forecast", .starts_part = true}, rows);
+    table_.put({.name = "forecast_at_least", .style = CellStyle::count, .csv_only = true},
+               is_bound ? 1.0 : 0.0);
+    if (is_bound)
+      table_.note(
+          "At least: forecasts outlasted the data, or the time for which a regular orbit is followed.");
+    if (!has_column("forecast_lyapunov")) return;
+    put_forecast_median({.name = "forecast_lyapunov", .title = "in T_L", .csv_only = !has_lyapunov_times_},
+                        rows);
+    if (has_lyapunov_times_)
+      table_.note("T_L: Lyapunov times, on the chaotic orbits alone (forecast_lyapunov).");
+  }
+
+  /// For an unstable model, the commoner way in which its runs fail.
+  std::string fate_of(RowSpan rows, double stable_share) const {
+    if (std::isnan(stable_share)) return "";
+    const Column& fates = selection_.job_column("long_run");
+    const auto count = [&](const std::string& fate) {
+      return std::ranges::count_if(
+          rows, [&](std::size_t row) { return cell_text(fates.spec, fates.values[row]) == fate; });
+    };
+    if (stable_share < nets::least_stable_share)
+      return count("collapses") > count("diverges") ? "collapses" : "diverges";
+    return count("regular") == 0 ? "chaotic" : count("chaotic") == 0 ? "regular" : "stable";
+  }
+
+  void put_long_run(RowSpan rows) {
+    if (!has_long_run_) return;
+    const double stable_share = stable_share_of(selection_, rows);
+    table_.put({.name = "stable_share", .title = "stable", .style = CellStyle::percent}, stable_share);
+    table_.put({.name = "long_run"}, fate_of(rows, stable_share));
+    table_.put_median(exponent_heading, rows);
+    table_.put_median({.name = "true_lyapunov", .csv_only = true}, rows);
+    table_.put_median({.name = "climate_error", .title = "climate", .digits = 2}, rows);
+    table_.note(
+        "In long free runs: the share that neither diverge nor collapse to a point or a false cycle "
+        "(stable_share), the model's largest exponent (model_lyapunov), "
+        "and the distance of their distribution from the truth's, in standard deviations (climate_error).");
+  }
+
+  /// A baseline belongs to an orbit, so each orbit counts once, however many models learned it.
+  void put_baselines(const Rows& rows, bool linear_differs) {
+    Rows orbits;
+    for (const Rows& alike : group_rows(selection_, rows, {selection_.group().job_column("orbit_hash")}))
+      orbits.push_back(lowest_row(selection_.job_column("persistence_mse"), alike));
+    const auto start_row = [&](const std::string& name, const std::string& column) {
+      if (!has_column(column) || table_.values(column, orbits).empty()) return false;
+      table_.add_row(rows).skipped_in_csv = true;
+      for (const std::string& key : varying(selection_, rows, table_.keys()))
+        table_.put(key_heading(key), "");
+      table_.put(key_heading(selection_.group().job_column("architecture")), name);
+      return true;
+    };
+    if (start_row("persistence", "persistence_mse")) put_test_error("persistence_mse", orbits);
+    if (!linear_differs && start_row("linear", "linear_mse")) put_test_error("linear_mse", orbits);
+    if (has_long_run_ && start_row("truth", "true_lyapunov")) {
+      Heading heading = exponent_heading;
+      heading.name = selection_.group().job_column(heading.name);
+      table_.put(heading, median(table_.values("true_lyapunov", orbits)));
+    }
+  }
+
+  bool best_looks_beaten(const Contest& contest) const {
+    const auto shown = [&](const Entrant& entrant) {
+      return (criterion_.is_higher_better ? -1 : 1) *
+             median(table_.values(criterion_.column, table_.groups()[entrant.group]));
+    };
+    const auto best = std::ranges::find(contest, Standing::best, &Entrant::standing);
+    if (best == contest.end()) return false;
+    const double to_beat = shown(*best);
+    return std::ranges::any_of(contest, [&](const Entrant& entrant) {
+      return entrant.standing != Standing::unstable && shown(entrant) < to_beat;
+    });
+  }
+
+  template <class Holds>
+  bool any_entrant(Holds holds) const {
+    return std::ranges::any_of(contests_,
                                [&](const Contest& contest) { return std::ranges::any_of(contest, holds); });
-  };
-  if (any([](const Entrant& entrant) { return entrant.standing == Standing::best; })) {
-    table.note(contests.size() > 1
-                   ? "Best: the lowest val_mse in its block, whose rows learned the same data."
-                   : "Best: the lowest val_mse.");
   }
-  if (std::ranges::any_of(contests,
-                          [&](const Contest& contest) { return best_looks_beaten(table, contest); })) {
-    table.note(
-        "A row with a lower val_mse than the best's has other orbits; only those that they share count.");
+
+  void explain_ranks() {
+    const auto has_standing = [&](Standing standing) {
+      return any_entrant([&](const Entrant& entrant) { return entrant.standing == standing; });
+    };
+    if (!has_standing(Standing::best)) return;
+    const std::string score = selection_.group().job_column(criterion_.column);
+    table_.note(
+        fmt::format("Best: the {} {} of {}{}.", criterion_.is_higher_better ? "highest" : "lowest",
+                    criterion_.is_logarithmic ? "geometric mean" : "mean", score,
+                    contests_.size() > 1 ? " in its block, whose rows are scored on the same targets" : ""));
+    if (std::ranges::any_of(contests_, [&](const Contest& contest) { return best_looks_beaten(contest); }))
+      table_.note(fmt::format(
+          "A row with a better median {} did worse than the best on the orbits that they share.", score));
+    const bool best_is_unstable = any_entrant([&](const Entrant& entrant) {
+      return entrant.standing == Standing::best &&
+             stable_share_of(selection_, table_.groups()[entrant.group]) < nets::least_stable_share;
+    });
+    if (best_is_unstable) table_.note("Where the best diverges or collapses, so do all its rivals.");
+    if (has_standing(Standing::worse)) table_.note("Worse: behind the best, with p_value below 0.05.");
+    if (has_standing(Standing::tied))
+      table_.note("Tied: cannot be told from the best, which is no proof that they are equal.");
+    if (has_standing(Standing::unstable))
+      table_.note(
+          "Unstable: too many of its free runs diverge or collapse for it to be best, whatever its score.");
+    if (has_standing(Standing::untested)) {
+      table_.note(
+          "?: no test is possible. On one series a test takes repeats of a random model, and val_mse or "
+          "test_mse with the array block_errors, "
+          "or forecasts that are short beside the test part.");
+    }
+    Words tests;
+    if (any_entrant([](const Entrant& entrant) { return entrant.pairs > 1; }))
+      tests.emplace_back("paired by orbit");
+    if (any_entrant(
+            [](const Entrant& entrant) { return entrant.pairs == 1 && !std::isnan(entrant.p_value); }))
+      tests.emplace_back("over paired blocks of the series and over the repeats");
+    if (!tests.empty())
+      table_.note(fmt::format("p_value: a t-test against the best, {}, with Holm's correction for all pairs.",
+                              joined(tests, " or ")));
+    if (criterion_.column != "val_mse" && criterion_.column != "train_mse" && criterion_.column != "seconds")
+      table_.note(fmt::format("Chosen by {}, the best's score on the test part is optimistic.", score));
   }
-  Words tests;
-  if (any([](const Entrant& entrant) { return entrant.pairs > 1; })) tests.emplace_back("paired by point");
-  if (any([](const Entrant& entrant) { return entrant.pairs == 1 && !std::isnan(entrant.p_value); })) {
-    tests.emplace_back("over the repeats");
-  }
-  if (!tests.empty()) {
-    table.note(fmt::format("Tied: cannot be told from the best (t-test on log val_mse {}, Holm, 5%).",
-                           joined(tests, " or ")));
-  }
-  if (any([](const Entrant& entrant) { return entrant.standing == Standing::untested; })) {
-    table.note("?: too few runs on the best's orbits to tell them apart.");
-  }
-  table.note("Baselines: persistence is next = current, linear is a least-squares map.");
-}
+
+  const Selection& selection_;
+  Criterion criterion_;
+  GroupedTable table_;
+  std::vector<Contest> contests_;
+  bool has_long_run_ = has_values("stable_share");
+  bool has_lyapunov_times_ = has_values("forecast_lyapunov");
+  /// The published errors are read against the training error too.
+  bool shows_training_ = criterion_.column == "train_mse" ||
+                         std::ranges::any_of(selection_.group().jobs(), [](const StoredJob* job) {
+                           return std::ranges::any_of(job->variants, [](const Settings& settings) {
+                             return settings.is("recipe", "paper");
+                           });
+                         });
+};
 
 }  // namespace
 
 Table comparison_table(const Selection& selection, const TableRequest& request) {
-  const Rows all = selection.all_rows();
-  Words keys = united(request.by, variant_keys(selection, all));
+  Words keys = united(request.by, variant_keys(selection, selection.all_rows()));
   const std::string architecture = selection.group().job_column("architecture");
   std::erase(keys, architecture);
   keys.push_back(architecture);
-  const std::size_t points = group_rows(selection, all, point_axes(selection, all)).size();
-  GroupedTable table(selection, keys,
-                     fmt::format("one-step prediction, learned from data, at {}", counted(points, "point")));
-
-  table.note("Medians over the runs; the quartiles and the interval are those of test_mse.");
-
-  // The published errors are read against the training error too.
-  const bool shows_training = std::ranges::any_of(selection.group().jobs(), [](const StoredJob* job) {
-    return std::ranges::any_of(job->variants,
-                               [](const Settings& settings) { return settings.is("recipe", "paper"); });
-  });
-  const std::vector<Contest> contests = rank_on_validation(selection, table.groups());
-  for (const Contest& contest : contests) {
-    Rows contest_rows;
-    for (const Entrant& entrant : contest) {
-      const Rows& rows = table.groups()[entrant.group];
-      TableRow& row = table.add_row(rows);
-      row.starts_block = contest_rows.empty();
-      row.emphasised = entrant.standing == Standing::best;
-      contest_rows.insert(contest_rows.end(), rows.begin(), rows.end());
-      table.put_median(count_heading("weights"), rows);
-      table.put_tally(rows);
-      table.put_median(error_heading("train_mse", !shows_training), rows);
-      table.put_median(error_heading("val_mse"), rows);
-      put_standing(table, entrant);
-      put_test_error(table, selection, "test_mse", rows);
-      table.put_median(error_heading("persistence_mse", true), rows);
-      table.put_median(error_heading("linear_mse", true), rows);
-      table.put_median({.name = "forecast_time", .title = "forecast"}, rows);
-      table.put_median({.name = "seconds", .digits = 2}, rows);
-    }
-    put_baselines(table, selection, contest_rows);
-  }
-  explain(table, contests);
-  return table.finish();
+  return Comparison(selection, keys, criterion_named(selection.group(), request.rank)).finish();
 }
 
 }  // namespace dynasweep::jobs

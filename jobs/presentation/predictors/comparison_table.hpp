@@ -5,7 +5,7 @@
 
 namespace dynasweep::jobs {
 
-/// A row for each architecture, ranked on validation, and the baselines.
+/// A row for each architecture, ranked on validation or as requested, and the baselines.
 report::Table comparison_table(const report::Selection& selection, const report::TableRequest& request);
 
 }  // namespace dynasweep::jobs

@@ -129,7 +129,10 @@ class SeriesReader {
       const bool is_time = times_ && std::ranges::count(times_->columns, column) > 0;
       return name.empty() || is_time || names_part_of_date(name);
     });
-    if (columns_.empty()) data_.fail("the table has no column of numbers besides the time");
+    if (columns_.empty()) {
+      table_.check_rows();
+      data_.fail("the table has no column of numbers besides the time");
+    }
     if (columns_.size() > limit::series_columns) {
       data_.fail(fmt::format("the table has more than the limit of {} columns; choose some with 'columns'",
                              limit::series_columns));

@@ -110,6 +110,8 @@ Words date_formats_of(std::string_view text) {
   constexpr std::size_t shortest = 4, longest = 48;
   Words formats;
   if (text.size() < shortest || text.size() > longest || std::ranges::none_of(text, is_digit)) return formats;
+  // Names such as x100 are common in headers, and not worth a hundred tries.
+  if (!is_digit(text.front()) && text.find_first_of(" -") == std::string_view::npos) return formats;
   // A space in a format matches none in the text, too.
   const bool has_spaces = text.find(' ') != std::string_view::npos;
   for (const std::string& format : known_formats()) {

@@ -43,6 +43,8 @@ class Table {
   std::vector<std::string_view> first_values() const;
   /// Every row of these columns, whose cells must be numbers. The other columns may hold anything.
   TableRows read(std::span<const std::size_t> columns, Blanks blanks = Blanks::refused) const;
+  /// Throws unless there are rows, and all fit the header.
+  void check_rows() const { read({}); }
   /// Gives each row's cells in these columns, joined by spaces; or an empty text if one of them is blank.
   void read_texts(std::span<const std::size_t> columns,
                   const std::function<void(const std::string& text, std::size_t line)>& take) const;

@@ -250,7 +250,10 @@ std::optional<TableTimes> find_times(const Table& table, const std::vector<std::
             error.what(), cited(table.header()[columns.front()]));
     }
   }
-  if (!cause.empty()) throw InputError(cause);
+  if (!cause.empty()) {
+    table.check_rows();
+    throw InputError(cause);
+  }
   return may_be_counter ? counter_in(table) : std::nullopt;
 }
 

@@ -157,7 +157,8 @@ Effort training_effort(const Architecture& architecture, std::size_t examples,
     values += steering * rows + 400 * rows + 20 * weights;
   }
   return {.seconds = static_cast<double>(options.epochs + 1) * epoch * seconds_per_product,
-          .bytes = values * sizeof(double)};
+          .bytes = values * sizeof(double),
+          .step_seconds = forward * seconds_per_product};
 }
 
 }  // namespace dynasweep::nets

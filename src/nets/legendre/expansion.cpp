@@ -136,7 +136,9 @@ Effort expansion_effort(double terms, std::size_t outputs, std::size_t examples,
   const double evaluation = static_cast<double>(examples) * terms * static_cast<double>(outputs + 4);
   const double products = static_cast<double>(examples) * terms * terms / 2 + 2 * evaluation +
                           ridges * (terms * terms * terms / 6 + evaluation / 5);
-  return {.seconds = products * seconds_per_product, .bytes = 1.5 * terms * terms * sizeof(double)};
+  return {.seconds = products * seconds_per_product,
+          .bytes = 1.5 * terms * terms * sizeof(double),
+          .step_seconds = terms * static_cast<double>(outputs + 4) * seconds_per_product};
 }
 
 }  // namespace dynasweep::nets

@@ -18,8 +18,9 @@ constexpr double rounding = 1e-14;
 Strip gather(const double* column, const Examples& examples, std::size_t strip, std::ptrdiff_t shift) {
   Strip values;
   const std::size_t first = strip * Strip::width;
-  if (examples.picks.empty() && first + Strip::width <= examples.count) {
-    std::memcpy(&values, column + examples.first + first + shift, sizeof values);
+  const std::size_t last = first + Strip::width - 1;
+  if (last < examples.count && examples.sample(last) - examples.sample(first) == last - first) {
+    std::memcpy(&values, column + examples.sample(first) + shift, sizeof values);
     return values;
   }
   for (std::size_t lane = 0; lane < Strip::width; ++lane) {
@@ -43,33 +44,20 @@ Scaler standardiser(std::span<const double> values, double noise) {
 
 }  // namespace
 
-Strip Examples::weights_of(std::size_t strip) const {
-  const std::size_t start = strip * Strip::width;
-  if (weights.empty() && start + Strip::width <= count) return Strip::filled(1);
-  Strip result{};
-  for (std::size_t index = start; index < std::min(count, start + Strip::width); ++index) {
-    result.lanes()[index - start] = weights.empty() ? 1 : weights[index];
+Dataset::Dataset(const Series& series, const InputWindow& window, Target target, InputScaling scaling,
+                 const SplitRule& rule)
+    : series_(series),
+      encoding_{window, target, {}, {}},
+      split_(split_in_time(series.size(), window, rule)),
+      gaps_(rule.gaps) {
+  const double counted = rule.parts[0] + rule.parts[1] + rule.parts[2];
+  if (counted > static_cast<double>(series.size())) {
+    throw std::invalid_argument(
+        fmt::format("split counts {} samples, and the series has only {}", counted, series.size()));
   }
-  return result;
-}
-
-Split split_in_time(std::size_t samples, const InputWindow& window) {
-  const auto part = [&](std::size_t begin, std::size_t end) {
-    const std::size_t first = begin + window.reach();
-    return Examples{.first = first, .count = first + 1 < end ? end - 1 - first : 0};
-  };
-  const std::size_t training_end = samples * 70 / 100;
-  const std::size_t validation_end = training_end + samples * 15 / 100;
-  return {part(0, training_end), part(training_end, validation_end), part(validation_end, samples)};
-}
-
-std::size_t fewest_samples(const InputWindow& window) { return ((window.reach() + 2) * 100 + 14) / 15; }
-
-Dataset::Dataset(const Series& series, const InputWindow& window, Target target, InputScaling scaling)
-    : series_(series), encoding_{window, target, {}, {}}, split_(split_in_time(series.size(), window)) {
-  if (series.size() < fewest_samples(window)) {
-    throw std::invalid_argument(fmt::format("the series has {} samples, and training needs {}", series.size(),
-                                            fewest_samples(window)));
+  if (!split_.is_usable()) {
+    throw std::invalid_argument(
+        fmt::format("the series' {} samples are too few to give each part an example", series.size()));
   }
   const std::size_t count = series.variables.size();
   columns_.assign(count + (window.has_phase() ? 2 : 0), std::vector<double>(series.size()));
@@ -85,11 +73,23 @@ Dataset::Dataset(const Series& series, const InputWindow& window, Target target,
   measure_path();
 }
 
+double Dataset::time_step() const {
+  const std::vector<double>& times = series_.times;
+  double covered = times.back() - times.front();
+  std::size_t steps = times.size() - 1;
+  for (const std::size_t gap : gaps_.samples) {
+    if (gap >= times.size()) break;
+    covered -= times[gap] - times[gap - 1];
+    --steps;
+  }
+  return covered / static_cast<double>(steps);
+}
+
 void Dataset::fit_scalers(InputScaling scaling) {
   const Examples& training = split_.training;
   std::vector<double> targets(training.count);
   for (std::size_t variable = 0; variable < series_.variables.size(); ++variable) {
-    const auto values = std::span(columns_[variable]).first(training.first + training.count + 1);
+    const auto values = std::span(columns_[variable]).first(split_.training_samples);
     const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
     const double noise = rounding * std::max(std::abs(*lowest), std::abs(*highest));
     Scaler standard = standardiser(values, noise);
@@ -111,10 +111,11 @@ void Dataset::measure_path() {
   const Examples& training = split_.training;
   path_.assign(training.count, 0);
   for (std::size_t variable = 0; variable < variables(); ++variable) {
-    const double* values = &columns_[variable][training.first];
+    const double* values = columns_[variable].data();
     const double inverse_scale = spreads_[variable].standard.inverse_scale();
     for (std::size_t index = 0; index < training.count; ++index) {
-      const double step = (values[index + 1] - values[index]) * inverse_scale;
+      const std::size_t sample = training.sample(index);
+      const double step = (values[sample + 1] - values[sample]) * inverse_scale;
       path_[index] += step * step;
     }
   }
@@ -123,7 +124,10 @@ void Dataset::measure_path() {
   const double length = std::accumulate(path_.begin(), path_.end(), 0.0);
   const double by_time = length > 0 ? 0.3 * length / static_cast<double>(training.count) : 1;
   double sum = 0;
-  for (double& step : path_) step = sum += step + by_time;
+  for (double& step : path_) {
+    sum += step + by_time;
+    step = sum;
+  }
   for (double& step : path_) step /= sum;
 }
 
@@ -158,7 +162,7 @@ Examples Dataset::subsample(std::size_t count, Random& random) const {
   auto found = path_.begin();
   for (std::size_t draw = 0; draw < count; ++draw) {
     found = std::upper_bound(found, path_.end() - 1, (static_cast<double>(draw) + offset) * spacing);
-    const std::size_t sample = split_.training.first + static_cast<std::size_t>(found - path_.begin());
+    const std::size_t sample = split_.training.sample(static_cast<std::size_t>(found - path_.begin()));
     if (!chosen.picks.empty() && chosen.picks.back() == sample) continue;
     const double importance = *found - (found == path_.begin() ? 0 : found[-1]);
     chosen.picks.push_back(sample);

@@ -74,7 +74,8 @@ std::optional<std::string> departure(const System& system, std::span<const doubl
   constexpr double settled = 0.3, steady = 0.95;
   const double t_last = series.times.back();
   const auto half = static_cast<std::size_t>(
-      std::ranges::upper_bound(series.times, std::midpoint(options.t_start, t_last)) - series.times.begin());
+      std::ranges::upper_bound(series.times, std::midpoint(series.times.front(), t_last)) -
+      series.times.begin());
   const std::vector<Range> usual = ranges_of(series, half, system.periods(parameters));
   std::vector<Range> growing = widened(usual, series, half);
 

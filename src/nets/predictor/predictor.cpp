@@ -4,15 +4,23 @@
 
 namespace dynasweep::nets {
 
-Past past_at(const Series& series, std::size_t sample) {
-  return {std::span(series.times).first(sample + 1),
-          std::span(series.states).first((sample + 1) * series.variables.size())};
+namespace {
+
+std::size_t sample_in(const Examples& examples, std::size_t strip, std::size_t lane) {
+  return examples.sample(std::min(strip * Strip::width + lane, examples.count - 1));
 }
 
-Pasts pasts_of(const Series& series, const Examples& examples, std::size_t strip) {
+}  // namespace
+
+Pasts pasts_of(const Dataset& data, const Examples& examples, std::size_t strip) {
+  const Series& series = data.series();
   Pasts pasts;
   for (std::size_t lane = 0; lane < Strip::width; ++lane) {
-    pasts[lane] = past_at(series, examples.sample(std::min(strip * Strip::width + lane, examples.count - 1)));
+    const std::size_t sample = sample_in(examples, strip, lane);
+    const std::size_t first = data.gaps().stretch_start(sample);
+    const std::size_t count = sample + 1 - first;
+    pasts[lane] = {std::span(series.times).subspan(first, count),
+                   std::span(series.states).subspan(first * data.variables(), count * data.variables())};
   }
   return pasts;
 }
@@ -23,7 +31,7 @@ std::vector<double> Predictor::one_step_mse(const Dataset& data, const Examples&
   std::vector<double> means(data.variables());
   for (std::size_t strip = 0; strip < examples.strips(); ++strip) {
     stop.throw_if_requested();
-    step_once(*forecast, data.series(), pasts_of(data.series(), examples, strip));
+    step_once(*forecast, data, examples, strip);
     const Strip weight = examples.weights_of(strip);
     for (std::size_t variable = 0; variable < means.size(); ++variable) {
       const Strip error = forecast->present(variable) - data.values(variable, examples, strip, 1);
@@ -33,14 +41,15 @@ std::vector<double> Predictor::one_step_mse(const Dataset& data, const Examples&
   return means;
 }
 
-void step_once(Forecaster& forecaster, const Series& series, const Pasts& pasts) {
+void step_once(Forecaster& forecaster, const Dataset& data, const Examples& examples, std::size_t strip) {
   Strip time{};
   Strip next_time{};
   for (std::size_t lane = 0; lane < Strip::width; ++lane) {
-    time.lanes()[lane] = pasts[lane].times.back();
-    next_time.lanes()[lane] = series.times[pasts[lane].times.size()];
+    const std::size_t sample = sample_in(examples, strip, lane);
+    time.lanes()[lane] = data.series().times[sample];
+    next_time.lanes()[lane] = data.series().times[sample + 1];
   }
-  forecaster.warm_up(pasts);
+  forecaster.warm_up(pasts_of(data, examples, strip));
   forecaster.step(time, next_time);
 }
 

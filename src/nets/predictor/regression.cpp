@@ -46,6 +46,8 @@ class ClosedLoop final : public Forecaster {
 
   const Strip& present(std::size_t variable) const override { return states_[slot(0) + variable]; }
 
+  std::span<Strip> memory() override { return states_; }
+
  private:
   std::size_t slot(std::size_t age) const {
     return (newest_ + depth_ - age) % depth_ * encoding_.variables();

@@ -3,7 +3,7 @@
 namespace dynasweep::nets {
 ArraySpec scalers_spec(std::size_t variables) {
   return {"scalers",
-          "for each variable: a value is offset + scale * the model's input or output",
+          "for each observed variable: a value is offset + scale * the model's input or output",
           {"input_offset", "input_scale", "output_offset", "output_scale"},
           variables};
 }

@@ -1,6 +1,7 @@
 #include "dynasweep/nets/predictor/training_orbit.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "nets/predictor/departure.hpp"
@@ -45,9 +46,10 @@ class ThinnedSeries {
 /// Records one orbit at the quarters of its steps.
 class StepSampler final : public OrbitObserver {
  public:
-  StepSampler(const Lanes& lanes, std::size_t limit)
+  StepSampler(const Lanes& lanes, std::size_t limit, double t_first)
       : orbit{.series = {.variables = lanes.system.info().variables}},
         lanes_(lanes),
+        t_first_(t_first),
         series_(orbit.series, limit),
         stops_(even_times(lanes.options.t_start, lanes.options.t_end, fewest_steps + 1)),
         values_(lanes.dimension),
@@ -81,12 +83,14 @@ class StepSampler final : public OrbitObserver {
   static constexpr std::size_t fewest_steps = 10;
 
   void record(double time, const Pack* values) {
+    if (time < t_first_) return;
     for (std::size_t i = 0; i < state_.size(); ++i) state_[i] = values[i][0];
     lanes_.release(state_);
     series_.add(time, state_);
   }
 
   const Lanes& lanes_;
+  double t_first_;
   ThinnedSeries series_;
   Numbers stops_;
   std::size_t next_stop_ = 1;
@@ -95,21 +99,65 @@ class StepSampler final : public OrbitObserver {
 };
 
 SampledOrbit sample_steps(const System& system, const Point& point, std::size_t limit,
-                          const IntegrationOptions& options) {
+                          const IntegrationOptions& options, double t_first) {
   Lanes lanes(system, options, 1, 0);
-  StepSampler sampler(lanes, limit);
+  StepSampler sampler(lanes, limit, t_first);
   integrate_orbits(lanes, {&point, 1}, sampler);
   return std::move(sampler.orbit);
 }
 
+/// The root mean square change from one sample to the next, in standard deviations. Only the second half
+/// counts, so that a fast start does not.
+double change_per_step(const Series& series) {
+  constexpr double rounding = 1e-9;
+  const auto count = static_cast<double>(series.size());
+  double total = 0, moving = 0;
+  for (std::size_t variable = 0; variable < series.variables.size(); ++variable) {
+    const double origin = series.state(0)[variable];
+    double sum = 0, squares = 0, changes = 0;
+    for (std::size_t sample = 1; sample < series.size(); ++sample) {
+      const double value = series.state(sample)[variable];
+      sum += value - origin;
+      squares += std::pow(value - origin, 2);
+      if (2 * sample >= series.size()) changes += std::pow(value - series.state(sample - 1)[variable], 2);
+    }
+    const double variance = squares / count - std::pow(sum / count, 2);
+    if (variance <= std::pow(rounding * origin, 2)) continue;
+    total += changes / (count / 2) / variance;
+    ++moving;
+  }
+  return moving > 0 ? std::sqrt(total / moving) : 0;
+}
+
 }  // namespace
 
+std::optional<double> natural_time_step(const System& system, const Point& point, double shortest,
+                                        double longest, IntegrationOptions options) {
+  // A sine of 128 samples in a turn changes by this much.
+  constexpr double wanted_change = 0.049;
+  constexpr std::size_t window = 2048;
+  for (int power = std::ilogb(shortest) + 1; std::ldexp(1.0, power) <= longest; ++power) {
+    const double step = std::ldexp(1.0, power);
+    options.t_end = options.t_start + window * step;
+    const SampledOrbit trial =
+        sample_orbit(system, point, even_times(options.t_start, options.t_end, window + 1), options);
+    if (trial.outcome != Outcome::reached_end) break;
+    if (change_per_step(trial.series) >= wanted_change) return step;
+  }
+  return std::nullopt;
+}
+
+SampledOrbit sampled_orbit(const System& system, const Point& point, Sampling sampling, std::size_t samples,
+                           const IntegrationOptions& options, double transient) {
+  const double t_first = options.t_start + transient;
+  return sampling == Sampling::even
+             ? sample_orbit(system, point, even_times(t_first, options.t_end, samples), options)
+             : sample_steps(system, point, samples, options, t_first);
+}
+
 SampledOrbit training_orbit(const System& system, const Point& point, Sampling sampling, std::size_t samples,
-                            const IntegrationOptions& options) {
-  SampledOrbit orbit =
-      sampling == Sampling::even
-          ? sample_orbit(system, point, even_times(options.t_start, options.t_end, samples), options)
-          : sample_steps(system, point, samples, options);
+                            const IntegrationOptions& options, double transient) {
+  SampledOrbit orbit = sampled_orbit(system, point, sampling, samples, options, transient);
   if (orbit.outcome != Outcome::reached_end) return orbit;
   if (auto message = departure(system, point.parameters, orbit.series, options)) {
     orbit.outcome = Outcome::escaped;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include <boost/math/distributions/students_t.hpp>
@@ -106,6 +107,23 @@ ErrorTerm error_of_mean(std::span<const double> sample) {
   if (sample.size() < 2) return {.variance = missing};
   const Moments moments = moments_of(sample);
   return {moments.squared_error(), moments.count - 1};
+}
+
+ErrorTerm error_of_correlated_mean(std::span<const double> sequence, std::size_t freedom) {
+  if (sequence.size() < 2 || freedom == 0) return {.variance = missing};
+  freedom = std::min(freedom, sequence.size() - 1);
+  const auto count = static_cast<double>(sequence.size());
+  double squares = 0;
+  for (std::size_t wave = 1; wave <= freedom; ++wave) {
+    double sum = 0;
+    for (std::size_t index = 0; index < sequence.size(); ++index) {
+      const double phase =
+          std::numbers::pi * static_cast<double>(wave) * (static_cast<double>(index) + 0.5) / count;
+      sum += (sequence[index] - sequence.front()) * std::cos(phase);
+    }
+    squares += 2 * std::pow(sum / count, 2);
+  }
+  return {squares / static_cast<double>(freedom), static_cast<double>(freedom)};
 }
 
 double t_test(double estimate, std::span<const ErrorTerm> errors) {

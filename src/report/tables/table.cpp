@@ -15,7 +15,9 @@
 namespace dynasweep::report {
 namespace {
 
-constexpr std::size_t line_width = 110;
+/// In characters: of the notes, of a table in a terminal, and of one in the smallest type on a page of
+/// LaTeX's article.
+constexpr std::size_t line_width = 110, terminal_width = 125, page_width = 100;
 
 const Cell& cell_at(const TableRow& row, std::size_t index) {
   static const Cell blank;
@@ -75,6 +77,7 @@ struct Grid {
   std::vector<bool> is_text;
   /// How many of the first columns say what a row is about.
   std::size_t keys = 0;
+  std::vector<bool> starts_part;
 
   Grid(const Table& table, const Spelling& spelling) : lines(table.rows().size() + 1) {
     for (std::size_t index = 0; index < table.headings().size(); ++index) {
@@ -89,6 +92,7 @@ struct Grid {
       }
       if (heading.style == CellStyle::key && keys == is_text.size()) ++keys;
       is_text.push_back(only_text);
+      starts_part.push_back(heading.starts_part);
     }
   }
 
@@ -137,26 +141,40 @@ bool starts_block(const Table& table, std::size_t line) {
 
 using Places = std::vector<std::size_t>;
 
-/// The columns in parts that each fit across a page. Every part starts with the keys.
-std::vector<Places> parts_for_a_page(const Table& table) {
-  // In characters of the smallest type, at the text width of LaTeX's article.
-  constexpr std::size_t page_width = 100, gap = 2;
-  Grid grid(table, {printable, verbatim, " to "});
+/// The columns in parts, each of which starts with the keys. A table that is wider than `room` characters is
+/// split where its headings allow. With `splits_anywhere`, so is any part that is still too wide.
+std::vector<Places> parts_within(std::size_t room, bool splits_anywhere, Grid grid) {
+  constexpr std::size_t gap = 2;
   const std::vector<std::size_t> widths = grid.align();
   const auto width_of = [&](const Places& part) {
     std::size_t sum = 0;
     for (const std::size_t place : part) sum += widths[place] + gap;
     return sum;
   };
-  Places keys(grid.keys);
-  std::iota(keys.begin(), keys.end(), std::size_t{0});
+  Places all(widths.size());
+  std::iota(all.begin(), all.end(), std::size_t{0});
+  const Places keys(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(grid.keys));
+  if (keys.empty() || width_of(all) <= room + gap) return {all};
   std::vector<Places> parts{keys};
   for (std::size_t place = keys.size(); place < widths.size(); ++place) {
-    const bool can_split = !keys.empty() && width_of(keys) < page_width * 2 / 3 && parts.back() != keys;
-    if (can_split && width_of(parts.back()) + widths[place] > page_width) parts.push_back(keys);
+    const bool overflows =
+        splits_anywhere && width_of(keys) < room * 2 / 3 && width_of(parts.back()) + widths[place] > room;
+    if (parts.back() != keys && (grid.starts_part[place] || overflows)) parts.push_back(keys);
     parts.back().push_back(place);
   }
   return parts;
+}
+
+/// The line's cells in one part. Empty if the table has other parts, and this one has only the line's keys.
+Words cells_in(const Grid& grid, std::size_t line, const Places& places) {
+  Words cells;
+  bool says_anything = places.size() == grid.is_text.size();
+  for (const std::size_t place : places) {
+    cells.push_back(grid.lines[line][place]);
+    says_anything =
+        says_anything || (place >= grid.keys && cells.back().find_first_not_of(' ') != std::string::npos);
+  }
+  return says_anything ? cells : Words{};
 }
 
 std::string latex_tabular(const Table& table, const Grid& grid, const Places& places) {
@@ -165,9 +183,8 @@ std::string latex_tabular(const Table& table, const Grid& grid, const Places& pl
   std::string text = fmt::format("\\begin{{tabular}}{{{}}}\n\\toprule\n", columns.empty() ? "l" : columns);
   for (std::size_t line = 0; line < grid.lines.size(); ++line) {
     if (starts_block(table, line)) text += "\\addlinespace\n";
-    Words cells;
-    for (const std::size_t place : places) cells.push_back(grid.lines[line][place]);
-    text += fmt::format("{} \\\\\n", joined(cells, " & "));
+    const Words cells = cells_in(grid, line, places);
+    if (!cells.empty()) text += fmt::format("{} \\\\\n", joined(cells, " & "));
     if (line == 0) text += "\\midrule\n";
   }
   return text + "\\bottomrule\n\\end{tabular}\n";
@@ -191,18 +208,23 @@ void Table::set_digits(int digits) {
 
 std::string to_text(const Table& table) {
   Grid grid(table, {printable, verbatim, ".."});
-  Words rule;
-  for (const std::size_t width : grid.align()) rule.emplace_back(width, '-');
-  std::string text = wrapped(printable(table.title)) + '\n';
+  const std::vector<std::size_t> widths = grid.align();
+  std::string text = wrapped(printable(table.title));
   const auto add_line = [&text](const Words& cells) {
+    if (cells.empty()) return;
     text += joined(cells, "  ");
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   };
-  for (std::size_t line = 0; line < grid.lines.size() && !rule.empty(); ++line) {
-    if (starts_block(table, line)) text += '\n';
-    add_line(grid.lines[line]);
-    if (line == 0) add_line(rule);
+  for (const Places& part : parts_within(terminal_width, false, grid)) {
+    Words rule;
+    for (const std::size_t place : part) rule.emplace_back(widths[place], '-');
+    text += '\n';
+    for (std::size_t line = 0; line < grid.lines.size(); ++line) {
+      if (starts_block(table, line)) text += '\n';
+      add_line(cells_in(grid, line, part));
+      if (line == 0) add_line(rule);
+    }
   }
   return table.notes.empty() ? text : text + '\n' + wrapped(printable(notes_of(table)));
 }
@@ -261,7 +283,8 @@ std::string to_latex(const Table& table) {
   std::string text =
       fmt::format("\\begin{{table}}\n\\centering\n\\caption{{{}}}\n", escape_latex(table.title));
   Words tabulars;
-  for (const Places& part : parts_for_a_page(table)) tabulars.push_back(latex_tabular(table, grid, part));
+  for (const Places& part : parts_within(page_width, true, Grid(table, {printable, verbatim, " to "})))
+    tabulars.push_back(latex_tabular(table, grid, part));
   const bool is_wide = grid.is_text.size() > 8 || tabulars.size() > 1;
   text += is_wide ? "\\scriptsize\\setlength{\\tabcolsep}{3pt}\n" : "\\small\n";
   text += joined(tabulars, "\\par\\medskip\n");

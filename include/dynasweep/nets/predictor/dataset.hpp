@@ -6,36 +6,9 @@
 
 #include "dynasweep/core/random.hpp"
 #include "dynasweep/core/series.hpp"
-#include "dynasweep/nets/predictor/encoding.hpp"
+#include "dynasweep/nets/predictor/split.hpp"
 
 namespace dynasweep::nets {
-
-/// Examples, each named by its present sample: all from `first` on, or only the `picks`.
-struct Examples {
-  std::size_t first = 0;
-  std::size_t count = 0;
-  std::vector<std::size_t> picks;
-  /// For each pick, the number of examples that it stands for.
-  std::vector<double> weights;
-
-  std::size_t strips() const { return optim::strips_for(count); }
-  std::size_t sample(std::size_t index) const { return picks.empty() ? first + index : picks[index]; }
-  /// 0 in the lanes after the last example, which repeat it.
-  Strip weights_of(std::size_t strip) const;
-};
-
-/// The first 70% of a series, the next 15% and the rest. No example uses samples from two parts.
-struct Split {
-  Examples training;
-  Examples validation;
-  Examples test;
-};
-
-/// A part that is too short for the window has no examples.
-Split split_in_time(std::size_t samples, const InputWindow& window);
-
-/// The shortest series that gives each part an example.
-std::size_t fewest_samples(const InputWindow& window);
 
 enum class InputScaling {
   standard,  ///< to mean 0 and variance 1
@@ -55,11 +28,15 @@ struct Spread {
 class Dataset {
  public:
   /// Throws std::invalid_argument if a part has no examples. The series must outlive the dataset.
-  Dataset(const Series& series, const InputWindow& window, Target target, InputScaling scaling);
+  Dataset(const Series& series, const InputWindow& window, Target target, InputScaling scaling,
+          const SplitRule& rule = {});
 
   const Series& series() const { return series_; }
   const Encoding& encoding() const { return encoding_; }
   const Split& split() const { return split_; }
+  const Gaps& gaps() const { return gaps_; }
+  /// The mean time between two samples with no gap between them.
+  double time_step() const;
   const Spread& spread(std::size_t variable) const { return spreads_[variable]; }
   std::size_t variables() const { return encoding_.variables(); }
 
@@ -80,6 +57,7 @@ class Dataset {
   const Series& series_;
   Encoding encoding_;
   Split split_;
+  Gaps gaps_;
   std::vector<Spread> spreads_;
   /// Each variable over time, and then the sine and cosine of the phase.
   std::vector<std::vector<double>> columns_;

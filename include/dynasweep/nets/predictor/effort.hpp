@@ -6,6 +6,8 @@ namespace dynasweep::nets {
 struct Effort {
   double seconds = 0;
   double bytes = 0;
+  /// What the fitted model takes for one step of one forecast.
+  double step_seconds = 0;
 };
 
 /// Of one multiplication in the matrix products, roughly. `check` measures the real pace.

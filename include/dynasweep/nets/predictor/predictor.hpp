@@ -11,7 +11,7 @@
 
 namespace dynasweep::nets {
 
-/// All that a forecast may know: the samples up to and including its start, oldest first.
+/// All that a forecast may know: the samples since the last gap, up to and including its start, oldest first.
 struct Past {
   std::span<const double> times;
   /// State after state, in the variables' own units.
@@ -21,9 +21,8 @@ struct Past {
 /// One for each lane of a strip.
 using Pasts = std::array<Past, Strip::width>;
 
-Past past_at(const Series& series, std::size_t sample);
 /// Of one strip of the examples. The lanes after the last example repeat it.
-Pasts pasts_of(const Series& series, const Examples& examples, std::size_t strip);
+Pasts pasts_of(const Dataset& data, const Examples& examples, std::size_t strip);
 
 /// Runs a model on its own output, for one forecast in each lane of a strip. It holds whatever the model
 /// remembers, and no lane may affect another.
@@ -38,10 +37,13 @@ class Forecaster {
   virtual void step(const Strip& time, const Strip& next_time) = 0;
   /// In the variable's own units.
   virtual const Strip& present(std::size_t variable) const = 0;
+  /// All the numbers that the next steps depend on, `present` among them. The model's Lyapunov exponent is
+  /// measured by moving those of one forecaster towards those of another that has taken as many steps.
+  virtual std::span<Strip> memory() = 0;
 };
 
-/// Predicts the sample of the series that follows each of these pasts of it.
-void step_once(Forecaster& forecaster, const Series& series, const Pasts& pasts);
+/// Predicts the next sample for one strip of the examples.
+void step_once(Forecaster& forecaster, const Dataset& data, const Examples& examples, std::size_t strip);
 
 /// A fitted model of a series. Scores and forecasts need no more of it than this.
 class Predictor {

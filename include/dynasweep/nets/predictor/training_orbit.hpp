@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "dynasweep/dynamics/sampling.hpp"
 
@@ -12,9 +13,18 @@ enum class Sampling {
   ode45
 };
 
-/// An orbit to learn from, forward in time. With ode45 sampling, `samples` is a limit: beyond it every second
-/// point is kept, then every fourth, and so on. An orbit that is on its way out at `t_end` counts as escaped.
+/// An orbit from `t_start` to `t_end`, forward in time, whose samples start after the `transient`. With ode45
+/// sampling, `samples` is a limit: beyond it every second point is kept, then every fourth, and so on.
+SampledOrbit sampled_orbit(const System& system, const Point& point, Sampling sampling, std::size_t samples,
+                           const IntegrationOptions& options, double transient = 0);
+
+/// The same to learn from: an orbit that is on its way out at `t_end` counts as escaped.
 SampledOrbit training_orbit(const System& system, const Point& point, Sampling sampling, std::size_t samples,
-                            const IntegrationOptions& options);
+                            const IntegrationOptions& options, double transient = 0);
+
+/// A power of two that gives the orbit about a hundred samples in a turn, if there is one between these
+/// bounds. It does not depend on `t_end`.
+std::optional<double> natural_time_step(const System& system, const Point& point, double shortest,
+                                        double longest, IntegrationOptions options);
 
 }  // namespace dynasweep::nets
