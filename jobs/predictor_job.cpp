@@ -199,7 +199,7 @@ void PredictorJob::run(const Batch& batch, Records& records) const {
   std::optional<jobs::Lesson> lesson;
   for_each_task(batch, records, [&](std::size_t row) {
     if (lesson && batch.subject.system && !is_same(batch.points[row], batch.points[row - 1])) lesson.reset();
-    if (!lesson) lesson = jobs::lesson_at(batch, row);
+    if (!lesson) lesson = jobs::lesson_at(batch, row, records.keeps("series"));
     if (batch.subject.system) records.set(row, "t_reached", lesson->t_reached);
     if (lesson->ending.outcome == Outcome::reached_end) return learn(*lesson, batch, row, records);
     records.finish(row, status_of(lesson->ending.outcome), lesson->ending.message);
@@ -223,7 +223,7 @@ Status PredictorJob::learn(jobs::Lesson& lesson, const Batch& batch, std::size_t
   const nets::Dataset data(lesson.observed, window, target_of(batch.settings), input_scaling(),
                            jobs::split_rule(batch.subject, batch.settings));
   const Series& series = lesson.measured;
-  records.set(row, "samples_used", static_cast<double>(series.size()));
+  records.set(row, "samples_used", static_cast<double>(data.series().size()));
   records.set(row, "time_step", data.time_step());
   records.set(row, "orbit_hash", hash_of(data));
   if (records.keeps("series"))

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "dynasweep/chaos/regime.hpp"
 #include "dynasweep/core/random.hpp"
@@ -77,16 +79,18 @@ nets::Truth::Sequel sequel_of(const Batch& batch, const Point& point, const Seri
   };
 }
 
-/// From the series' end on, where its start no longer matters. An orbit that escapes later is measured over
-/// the series.
+/// From the series' end on, where its start no longer matters. An orbit that escapes later is measured up to
+/// halfway there, or if that is short, over the series.
 void measure_exponent(const Batch& batch, const Point& point, const Series& series, Lesson& lesson) {
   constexpr double tolerance = 1e-7, precision = 0.025, least_samples = 600'000, least_series = 2,
                    sure_errors = 3;
   const double span = series.times.back() - series.times.front();
+  double escape_time = missing;
   const auto measure = [&](std::size_t sample, RegimeOptions options) {
     options.integration.t_start = series.times[sample];
     const Point start{point.parameters, series.state(sample)};
     map_regimes(*batch.subject.system, {&start, 1}, options, [&](std::size_t, const RegimeResult& result) {
+      escape_time = result.escape_time;
       if (!result.regime || result.regime == Regime::escaped || result.spectrum.empty()) return;
       const Exponent& largest = result.spectrum.front();
       lesson.lyapunov = largest.value;
@@ -100,6 +104,9 @@ void measure_exponent(const Batch& batch, const Point& point, const Series& seri
   onward.t_max =
       series.times.back() + span * std::max(least_series, least_samples / static_cast<double>(series.size()));
   measure(series.size() - 1, onward);
+  onward.t_max = std::midpoint(series.times.back(), escape_time);
+  if (std::isnan(lesson.lyapunov) && *onward.t_max > series.times.back() + least_series * span)
+    measure(series.size() - 1, onward);
   if (std::isnan(lesson.lyapunov))
     measure(0, {.integration = integration_options(batch),
                 .transient = span / 10,
@@ -143,7 +150,8 @@ Observation::Observation(const Words& variables, const Settings& settings) : all
   }
 }
 
-Series Observation::of(const Series& series) const {
+Series Observation::of(Series series) const {
+  if (places_.size() == all_) return series;
   Series seen{.variables = names_, .times = series.times};
   seen.states.reserve(series.size() * places_.size());
   for (std::size_t sample = 0; sample < series.size(); ++sample) {
@@ -166,11 +174,12 @@ std::vector<double> Observation::widened(std::vector<double> rows, std::size_t l
   return wide;
 }
 
-Lesson lesson_at(const Batch& batch, std::size_t row) {
+Lesson lesson_at(const Batch& batch, std::size_t row, bool with_every_variable) {
   const Observation observation(batch.subject.variables(), batch.settings);
   Lesson lesson = batch.subject.system ? lesson_from_orbit(batch, batch.points[row], observation)
                                        : lesson_from_measurements(batch, observation);
-  lesson.observed = observation.of(lesson.measured);
+  lesson.observed =
+      observation.of(with_every_variable ? Series(lesson.measured) : std::exchange(lesson.measured, {}));
   return lesson;
 }
 

@@ -37,7 +37,7 @@ class Observation {
   Observation(const Words& variables, const Settings& settings);
 
   const Words& names() const { return names_; }
-  Series of(const Series& series) const;
+  Series of(Series series) const;
   /// An array has the same columns whatever is observed. This takes rows of `leading` cells and then `groups`
   /// cells for each observed variable, group after group, and adds missing cells for the other variables.
   std::vector<double> widened(std::vector<double> rows, std::size_t leading, std::size_t groups) const;
@@ -53,7 +53,7 @@ struct Lesson {
   /// How the orbit ended. There is no more unless it reached its end.
   Ending ending;
   double t_reached = missing;
-  /// Every variable, with the noise.
+  /// Every variable, with the noise. It is empty unless it was asked for.
   Series measured;
   /// The observed variables of that.
   Series observed;
@@ -64,6 +64,6 @@ struct Lesson {
 };
 
 /// It holds on to the batch.
-Lesson lesson_at(const Batch& batch, std::size_t row);
+Lesson lesson_at(const Batch& batch, std::size_t row, bool with_every_variable);
 
 }  // namespace dynasweep::jobs

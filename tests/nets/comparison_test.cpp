@@ -125,6 +125,15 @@ jobs: [{kind: legendre, degree: 3, t_end: 100}])",
   EXPECT_NEAR(rows.at(0).number("model_lyapunov"), -0.02, 1e-3);
 }
 
+TEST_F(Comparisons, AnOrbitAtRestGivesNoFalseExponent) {
+  const Rows rows = run_study(
+      "{system: {equations: {x: 1 - x}}, initial: [[0], [1]], jobs: [{kind: legendre, degree: 1, ridge: 0}]}",
+      "legendre");
+  EXPECT_NEAR(rows.at(0).number("model_lyapunov"), -1, 1e-3);
+  EXPECT_EQ(rows.at(1).text("model_lyapunov"), "");
+  for (const CsvRow& row : rows) EXPECT_EQ(row.number("stable_share"), 1);
+}
+
 TEST_F(Comparisons, WithOneVariableTheBestIsStableAndPredictWarnsOfTheOthers) {
   const Rows expansions = run_study(R"(
 system: lorenz

@@ -25,12 +25,15 @@ struct Pin {
   std::optional<std::size_t> pack_width;
 };
 
+/// A hash of every bit, exponents from tiny separations, and counts in bins.
+const Words rough_scores{"orbit_hash", "model_lyapunov", "true_lyapunov", "climate_error"};
+
 const std::vector<Pin> pins{
     {.job = "orbit", .kind = "orbit"},
     // Standard errors and residuals are small differences, which magnify the rounding.
     {.job = "regime", .kind = "regime", .margin = 1e-6},
-    {.job = "ffnn", .kind = "ffnn", .unpinned_columns = {"orbit_hash"}},
-    {.job = "legendre", .kind = "legendre", .margin = 1e-6, .unpinned_columns = {"orbit_hash"}},
+    {.job = "ffnn", .kind = "ffnn", .unpinned_columns = rough_scores},
+    {.job = "legendre", .kind = "legendre", .margin = 1e-6, .unpinned_columns = rough_scores},
     {.job = "lenn-lm", .kind = "lenn", .margin = 1e-4, .unpinned_columns = {"evaluations_used"}},
     // A population draws its random numbers from one stream for each lane.
     {.job = "lenn-search", .kind = "lenn", .pack_width = 8}};

@@ -80,6 +80,7 @@ TEST(Statistics, SmallAndConstantSamplesClaimNothingFalse) {
   EXPECT_EQ(summarise({1, 2, INFINITY}).median, 2);
   EXPECT_THAT(paired_test(Numbers{1}), IsNan());
   EXPECT_EQ(paired_test(Numbers{0, 0}), 1);
+  EXPECT_THAT(paired_test(Numbers{3, 3}), IsNan());
 }
 
 }  // namespace

@@ -97,7 +97,7 @@ void present_predictor(Presentation& shown) {
        {.text = "Its first {transient} units of time were left out.",
         .setting = "transient",
         .holds = is_above_zero("transient")},
-       {.text = "Gaussian noise of {noise} standard deviations was added to each variable.",
+       {.text = "Each variable got Gaussian noise of {noise} standard deviations.",
         .setting = "noise",
         .holds = is_above_zero("noise")},
        {"The models saw only the variables {observe}."},

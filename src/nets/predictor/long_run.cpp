@@ -27,10 +27,10 @@ constexpr double collapsed_share = 0.25, still_spread = 0.05;
 /// Measures how fast each run parts from a twin that is kept close to it, as Benettin's method does.
 class Twins {
  public:
-  /// The twins start far off, each at another run's start. That gives a direction without knowing the units
+  /// The twins start far off, in the training part. That gives a direction without knowing the units
   /// of a model's memory.
   Twins(const Predictor& model, const Dataset& data, Examples starts, Ensemble& runs)
-      : data_(data), runs_(runs), twins_(model, data, moved_on(std::move(starts))) {
+      : data_(data), runs_(runs), twins_(model, data, other_starts(std::move(starts))) {
     constexpr double least_distance = 1e-7, most_distance = 1e-3, above_rounding = 1e5;
     distance_ = least_distance;
     for (std::size_t variable = 0; variable < data.variables(); ++variable) {
@@ -42,6 +42,9 @@ class Twins {
     }
     pull_back();
   }
+
+  /// False for a constant series, which gives no direction.
+  bool are_apart() const { return are_apart_; }
 
   void step(const PerRun& times, const PerRun& next_times) { twins_.step(times, next_times); }
 
@@ -68,19 +71,21 @@ class Twins {
   }
 
  private:
-  /// Each run gets the next start whose state differs from its own, since readings repeat.
-  Examples moved_on(Examples starts) const {
-    const Examples own = starts;
-    for (std::size_t run = 0; run < forecast_count; ++run) {
-      const auto state = data_.series().state(own.sample(run));
-      for (std::size_t shift = 1; shift < forecast_count; ++shift) {
-        starts.picks[run] = own.sample((run + shift) % forecast_count);
-        if (!std::ranges::equal(state, data_.series().state(starts.picks[run]))) break;
-      }
+  /// For each run, a start in the training part whose state differs from its own. Readings repeat, and orbits
+  /// come to rest.
+  Examples other_starts(Examples starts) {
+    const Examples candidates = spread_starts(data_.split().training);
+    for (std::size_t& start : starts.picks) {
+      const auto other = std::ranges::find_if(candidates.picks, [&](std::size_t sample) {
+        return !std::ranges::equal(data_.series().state(sample), data_.series().state(start));
+      });
+      are_apart_ = are_apart_ && other != candidates.picks.end();
+      if (other != candidates.picks.end()) start = *other;
     }
     return starts;
   }
 
+  bool are_apart_ = true;
   const Dataset& data_;
   Ensemble& runs_;
   Ensemble twins_;
@@ -116,6 +121,7 @@ class FreeRuns {
     const Examples starts = spread_starts(data.split().validation);
     Ensemble ensemble(model, data, starts);
     Twins twins(model, data, starts, ensemble);
+    has_exponents_ = twins.are_apart();
     PerRun times{};
     for (std::size_t run = 0; run < forecast_count; ++run) {
       times[run] = data.series().times[starts.sample(run)];
@@ -146,6 +152,7 @@ class FreeRuns {
 
   double half_time() const { return static_cast<double>(late_looks() * steps_per_look) * time_step_; }
   double exponent_of(const Run& run) const {
+    if (!has_exponents_) return missing;
     return run.settled_growth /
            (static_cast<double>((looks_ - settling_looks_) * steps_per_look) * time_step_);
   }
@@ -216,6 +223,7 @@ class FreeRuns {
   std::size_t looks_;
   std::size_t settling_looks_;
   std::size_t steps_ = 0;
+  bool has_exponents_ = true;
   /// A ring of the last states of all runs.
   std::vector<PerRun> recent_;
 };

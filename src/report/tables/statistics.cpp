@@ -130,7 +130,8 @@ double t_test(double estimate, std::span<const ErrorTerm> errors) {
   double variance = 0;
   for (const ErrorTerm& term : errors) variance += term.variance;
   if (!std::isfinite(estimate) || !std::isfinite(variance)) return missing;
-  if (variance == 0) return estimate == 0 ? 1 : 0;
+  // Values without any scatter are one value, counted several times.
+  if (variance == 0) return estimate == 0 ? 1 : missing;
   double inverse_freedom = 0;
   for (const ErrorTerm& term : errors)
     inverse_freedom += std::pow(term.variance / variance, 2) / term.freedom;
