@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -75,8 +76,15 @@ class JobGroup {
 
   /// `status` and the named columns. A job's rows are missing in a column that it lacks.
   Frame read(const Words& names, Cells cells = Cells::meaningful) const;
+  /// Gives the rows to keep of a window that starts at row `first` of the group.
+  using Choose = std::function<std::vector<std::size_t>(const Frame& window, std::size_t first)>;
+  /// The same for some of the rows. It holds only those, and one window. An empty `choose` keeps all.
+  Frame read(const Words& names, Cells cells, const Choose& choose) const;
 
  private:
+  /// Clears what failed tasks leave without meaning, and adds the column `job`.
+  void complete(Frame& frame, const StoredJob& job, const Words& names, Cells cells) const;
+  std::vector<ColumnSpec> specs_of(const Words& names) const;
   /// The first result of these jobs that a presentation names in that field; empty if there is none.
   std::string declared_result(std::string Presentation::*field) const;
 

@@ -12,6 +12,7 @@
 
 namespace dynasweep::report {
 
+class Filter;
 enum class Truth : std::uint8_t;
 
 using Rows = std::vector<std::size_t>;
@@ -51,10 +52,16 @@ class Selection {
   /// A row's job, and its place among that job's tasks.
   std::pair<const StoredJob*, std::size_t> locate(std::size_t row) const;
   void keep(std::vector<Column> columns) const;
-  void apply(const std::vector<Truth>& answers);
+  void take(Frame frame);
+  /// The rows that meet the condition, among those from row `first` of the group on. It notes them.
+  Rows choose(const std::vector<Truth>& answers, std::size_t first);
+  void read_chosen(Filter& filter, const Words& wanted);
+  void read_all_and_choose(Filter& filter);
 
   JobGroup group_;
   Cells cells_;
+  /// For each job, the row of the group at which the next starts.
+  Rows job_ends_;
   std::vector<TaskId> tasks_;
   bool filtered_ = false;
   /// If filtered, each row's place among all the group's rows.

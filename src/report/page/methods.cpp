@@ -1,9 +1,11 @@
 #include "page/methods.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
+#include "dynasweep/core/labels.hpp"
 #include "dynasweep/report/commands/presentations.hpp"
 #include "dynasweep/report/figure.hpp"
 #include "dynasweep/report/words.hpp"
@@ -20,8 +22,9 @@ std::string listed(const Words& values) {
 
 Words values_in(const std::vector<Settings>& variants, const std::string& setting) {
   Words values;
+  Labels distinct(values);
   for (const Settings& variant : variants) {
-    if (variant.has(setting)) add_once(values, format_value(variant.value(setting)));
+    if (variant.has(setting)) distinct.code_of(format_value(variant.value(setting)));
   }
   return values;
 }
@@ -132,13 +135,13 @@ Words describe_method(const ResultStore& store, const Presentation& presentation
   std::string heading = setting;
   heading.front() = static_cast<char>(std::toupper(heading.front()));
   Words paragraphs{opening};
+  std::map<std::string, std::vector<Settings>> by_value;
+  for (const Settings& variant : job.variants) {
+    if (variant.has(setting)) by_value[format_value(variant.value(setting))].push_back(variant);
+  }
   for (const std::string& value : values) {
-    std::vector<Settings> variants = job.variants;
-    std::erase_if(variants, [&](const Settings& variant) {
-      return !variant.has(setting) || format_value(variant.value(setting)) != value;
-    });
     paragraphs.push_back(
-        fmt::format("{} {}. {}", heading, value, describe_variants(presentation, job, variants)));
+        fmt::format("{} {}. {}", heading, value, describe_variants(presentation, job, by_value[value])));
   }
   return paragraphs;
 }

@@ -184,34 +184,50 @@ Truth compare(Operation operation, double left, double right) {
   }
 }
 
-/// The answer for each label. Labels may be numbers, as in a setting that is `auto` or a count.
-std::vector<Truth> compare_labels(const Step& step, const Words& labels) {
+bool is_equality(const Step& step) {
+  return step.operation == Operation::equal || step.operation == Operation::unequal;
+}
+
+/// Null if the comparison suits the labels. They may be numbers, as in a setting that is `auto` or a count.
+std::exception_ptr objection_to(const Step& step, const Words& labels) {
   const std::optional<double> number = parse_value(step.value);
-  const bool is_equality = step.operation == Operation::equal || step.operation == Operation::unequal;
   const bool has_numbers =
       std::ranges::any_of(labels, [](const auto& label) { return parse_number(label).has_value(); });
-  if (!is_equality && !(number && has_numbers)) {
-    throw InputError(fmt::format("--where: '{}' holds labels, which only == and != compare", step.column));
+  if (!is_equality(step) && !(number && has_numbers)) {
+    return std::make_exception_ptr(
+        InputError(fmt::format("--where: '{}' holds labels, which only == and != compare", step.column)));
   }
   if (!(number && has_numbers) && !contains(labels, step.value)) {
     // There can be a message for every row, and comparing spellings is slow.
     const auto candidates = std::span(labels).first(std::min<std::size_t>(labels.size(), 1000));
-    throw UnknownColumn(fmt::format("--where: '{}' is never '{}'{}", step.column, step.value,
-                                    suggestion(step.value, candidates)));
+    return std::make_exception_ptr(UnknownColumn(fmt::format(
+        "--where: '{}' is never '{}'{}", step.column, step.value, suggestion(step.value, candidates))));
   }
+  return nullptr;
+}
+
+/// The answer for each label.
+std::vector<Truth> compare_labels(Step& step, const Words& labels) {
+  if (!step.objection || *step.objection) {
+    // A window without labels has no spelling to suggest.
+    const std::exception_ptr objection = objection_to(step, labels);
+    if (!step.objection || !objection || !labels.empty()) step.objection = objection;
+  }
+  const std::optional<double> number = parse_value(step.value);
   std::vector<Truth> answers;
   for (const std::string& label : labels) {
     const std::optional<double> own = parse_number(label);
     if (number && own) {
       answers.push_back(compare(step.operation, *own, *number));
     } else {
-      answers.push_back(truth(is_equality && (label == step.value) == (step.operation == Operation::equal)));
+      answers.push_back(
+          truth(is_equality(step) && (label == step.value) == (step.operation == Operation::equal)));
     }
   }
   return answers;
 }
 
-std::vector<Truth> compare_column(const Step& step, const Filter::ColumnSource& source) {
+std::vector<Truth> compare_column(Step& step, const Filter::ColumnSource& source) {
   const Column& column = source(step.column);
   std::vector<Truth> answers(column.values.size());
   if (column.spec.type == ColumnType::label) {
@@ -245,9 +261,26 @@ Words Filter::words() const {
   return words;
 }
 
-std::vector<Truth> Filter::evaluate(const ColumnSource& column) const {
-  std::vector<std::vector<Truth>> stack;
+bool Filter::tests_only(const std::function<const ColumnSpec*(const std::string& name)>& find) const {
+  return std::ranges::all_of(steps_, [&](const Step& step) {
+    if (step.operation == Operation::both || step.operation == Operation::either ||
+        step.operation == Operation::negate)
+      return true;
+    const ColumnSpec* column = find(step.column);
+    return column != nullptr &&
+           (column->type == ColumnType::label || parse_value(step.value) || find(step.value) != nullptr);
+  });
+}
+
+void Filter::require_known_labels() const {
   for (const Step& step : steps_) {
+    if (step.objection && *step.objection) std::rethrow_exception(*step.objection);
+  }
+}
+
+std::vector<Truth> Filter::evaluate(const ColumnSource& column) {
+  std::vector<std::vector<Truth>> stack;
+  for (Step& step : steps_) {
     if (step.operation == Operation::negate) {
       for (Truth& answer : stack.back()) {
         if (answer != Truth::unknown) answer = truth(answer == Truth::no);

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,14 +26,20 @@ class Filter {
   bool empty() const { return steps_.empty(); }
   /// Every word that may name a column, so that they can be read together.
   Words words() const;
-  /// One answer for each row. The filter must not be empty.
-  std::vector<Truth> evaluate(const ColumnSource& column) const;
+  /// Whether `find` knows every column that the condition tests. It gives null for any other name.
+  bool tests_only(const std::function<const ColumnSpec*(const std::string& name)>& find) const;
+  /// One answer for each row. The filter must not be empty. The rows may come in several calls.
+  std::vector<Truth> evaluate(const ColumnSource& column);
+  /// Throws an InputError if a comparison suited the labels of none of those calls.
+  void require_known_labels() const;
 
   enum class Operation { equal, unequal, less, at_most, greater, at_least, both, either, negate };
   struct Step {
     Operation operation = Operation::equal;
     std::string column;
     std::string value;
+    /// Why it does not suit its column's labels. It is null once it has suited some.
+    std::optional<std::exception_ptr> objection;
   };
 
  private:

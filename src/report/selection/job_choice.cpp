@@ -1,6 +1,7 @@
 #include "selection/job_choice.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -13,11 +14,13 @@ JobGroup choose_jobs(const ResultStore& store, const Presentations& presentation
                      const std::string& choice) {
   Words kinds;
   Words known;
+  std::set<std::string> seen;
   std::vector<const StoredJob*> chosen;
   for (const StoredJob& job : store.jobs()) {
     add_once(kinds, job.kind);
-    add_once(known, job.kind);
-    add_once(known, job.name);
+    for (const std::string& word : {job.kind, job.name}) {
+      if (seen.insert(word).second) known.push_back(word);
+    }
     if (choice.empty() || job.kind == choice) chosen.push_back(&job);
   }
   if (choice.empty() && kinds.size() != 1) {

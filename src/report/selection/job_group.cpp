@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -10,8 +12,10 @@
 #include "dynasweep/core/labels.hpp"
 #include "dynasweep/core/text.hpp"
 #include "dynasweep/report/commands/presentations.hpp"
+#include "dynasweep/report/selection.hpp"
 #include "dynasweep/report/words.hpp"
 #include "dynasweep/sweep/column_names.hpp"
+#include "dynasweep/sweep/windowed_store.hpp"
 
 namespace dynasweep::report {
 namespace {
@@ -60,36 +64,64 @@ void clear_failed_cells(Frame& frame, const Words& names) {
   }
 }
 
-/// Appends the cells of `part` as labels of `whole`.
-void append_as_labels(Column& whole, Labels& labels, const Column& part) {
-  Numbers codes;
-  for (const std::string& label : part.spec.labels) codes.push_back(labels.code_of(label));
-  for (const double value : part.values) {
-    if (std::isnan(value)) {
-      whole.values.push_back(missing);
-    } else if (part.spec.type == ColumnType::label) {
-      whole.values.push_back(codes.at(static_cast<std::size_t>(value)));
-    } else {
-      whole.values.push_back(labels.code_of(cell_text(part.spec, value)));
-    }
-  }
+Words columns_in(const StoredJob& job, Words names) {
+  std::erase_if(names, [&](const std::string& name) { return name == "status" || !has_column(job, name); });
+  return names;
 }
 
-Column stack(const ColumnSpec& spec, const std::vector<Frame>& frames) {
-  Column whole{.spec = spec};
-  Labels labels(whole.spec.labels);
-  for (const Frame& frame : frames) {
-    const Column* part = frame.find(spec.name);
-    if (part == nullptr) {
-      whole.values.resize(whole.values.size() + frame.rows(), missing);
-    } else if (spec.type == ColumnType::label) {
-      append_as_labels(whole, labels, *part);
-    } else {
-      whole.values.insert(whole.values.end(), part->values.begin(), part->values.end());
+Rows all_rows_of(const Frame& frame) {
+  Rows rows(frame.rows());
+  std::iota(rows.begin(), rows.end(), std::size_t{0});
+  return rows;
+}
+
+/// Puts rows of several frames below each other, under given columns.
+class Stack {
+ public:
+  explicit Stack(const std::vector<ColumnSpec>& specs) {
+    for (const ColumnSpec& spec : specs) whole_.columns.push_back({spec});
+    for (Column& column : whole_.columns) labels_.emplace_back(column.spec.labels);
+  }
+
+  void append(const Frame& frame, RowSpan rows) {
+    for (const std::size_t row : rows) whole_.tasks.push_back(frame.tasks[row]);
+    for (std::size_t index = 0; index < whole_.columns.size(); ++index) {
+      Column& column = whole_.columns[index];
+      const Column* part = frame.find(column.spec.name);
+      if (part == nullptr) {
+        column.values.resize(whole_.rows(), missing);
+      } else if (column.spec.type == ColumnType::label) {
+        append_as_labels(column.values, labels_[index], *part, rows);
+      } else {
+        for (const std::size_t row : rows) column.values.push_back(part->values[row]);
+      }
     }
   }
-  return whole;
-}
+
+  Frame take() { return std::move(whole_); }
+
+ private:
+  static void append_as_labels(Numbers& cells, Labels& labels, const Column& part, RowSpan rows) {
+    // All labels are kept, in their order, but for the messages: there can be one for every row.
+    Numbers codes;
+    if (part.spec.role != ColumnRole::bookkeeping || part.spec.name != "message") {
+      for (const std::string& label : part.spec.labels) codes.push_back(labels.code_of(label));
+    }
+    for (const std::size_t row : rows) {
+      const double value = part.values[row];
+      if (std::isnan(value)) {
+        cells.push_back(missing);
+      } else if (!codes.empty()) {
+        cells.push_back(codes.at(static_cast<std::size_t>(value)));
+      } else {
+        cells.push_back(labels.code_of(cell_text(part.spec, value)));
+      }
+    }
+  }
+
+  Frame whole_;
+  std::deque<Labels> labels_;
+};
 
 }  // namespace
 
@@ -210,29 +242,51 @@ Words JobGroup::all_names() const {
   return names;
 }
 
-Frame JobGroup::read(const Words& names, Cells cells) const {
-  std::vector<Frame> frames;
-  for (const StoredJob* job : jobs_) {
-    Words own;
-    for (const std::string& name : names) {
-      if (name != "status" && has_column(*job, name)) own.push_back(name);
-    }
-    Frame& frame = frames.emplace_back(store_->read(*job, own));
-    if (cells == Cells::meaningful)
-      clear_failed_cells(frame, job_columns(presentation_of(*job).void_on_failure));
-    if (contains(names, "job") && !has_column(*job, "job")) {
-      frame.columns.push_back({*find("job"), Numbers(frame.rows(), static_cast<double>(frames.size() - 1))});
-    }
+void JobGroup::complete(Frame& frame, const StoredJob& job, const Words& names, Cells cells) const {
+  if (cells == Cells::meaningful)
+    clear_failed_cells(frame, job_columns(presentation_of(job).void_on_failure));
+  if (contains(names, "job") && !has_column(job, "job")) {
+    frame.columns.push_back(
+        {{.name = "job", .type = ColumnType::label, .labels = {job.name}, .role = ColumnRole::setting},
+         Numbers(frame.rows(), 0)});
   }
-  if (frames.size() == 1) return std::move(frames.front());
+}
 
-  Frame whole;
-  for (const Frame& frame : frames)
-    whole.tasks.insert(whole.tasks.end(), frame.tasks.begin(), frame.tasks.end());
+std::vector<ColumnSpec> JobGroup::specs_of(const Words& names) const {
+  std::vector<ColumnSpec> specs;
   for (const ColumnSpec& spec : columns_) {
-    if (spec.name == "status" || contains(names, spec.name)) whole.columns.push_back(stack(spec, frames));
+    if (spec.name == "status" || contains(names, spec.name)) specs.push_back(spec);
   }
-  return whole;
+  return specs;
+}
+
+Frame JobGroup::read(const Words& names, Cells cells) const {
+  if (jobs_.size() > 1) return read(names, cells, nullptr);
+  Frame frame = store_->read(*jobs_.front(), columns_in(*jobs_.front(), names));
+  complete(frame, *jobs_.front(), names, cells);
+  return frame;
+}
+
+Frame JobGroup::read(const Words& names, Cells cells, const Choose& choose) const {
+  std::vector<ColumnSpec> specs = specs_of(names);
+  Stack whole(specs);
+  // Each window brings its own.
+  for (ColumnSpec& spec : specs) spec.labels.clear();
+  std::size_t first = 0;
+  for (const StoredJob* job : jobs_) {
+    sweep::scan(*store_, *job, columns_in(*job, names), [&](Frame window) {
+      complete(window, *job, names, cells);
+      if (choose && jobs_.size() > 1) {
+        // The choice must see the group's columns, and not only this job's.
+        Stack widened(specs);
+        widened.append(window, all_rows_of(window));
+        window = widened.take();
+      }
+      whole.append(window, choose ? choose(window, first) : all_rows_of(window));
+      first += window.rows();
+    });
+  }
+  return whole.take();
 }
 
 }  // namespace dynasweep::report

@@ -1,5 +1,6 @@
 #include "dynasweep/report/selection.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <unordered_map>
 
@@ -15,6 +16,7 @@ template <class T>
 void keep_only(std::vector<T>& values, RowSpan rows) {
   for (std::size_t index = 0; index < rows.size(); ++index) values[index] = values[rows[index]];
   values.resize(rows.size());
+  values.shrink_to_fit();
 }
 
 /// For each row, the bytes of its parameters and initial values.
@@ -132,28 +134,57 @@ Words own_columns(const JobGroup& group, const Words& names) {
 
 Selection::Selection(JobGroup group, std::string_view where, const Words& wanted, Cells cells)
     : group_(std::move(group)), cells_(cells) {
-  const Filter filter(where);
-  Frame frame = group_.read(own_columns(group_, wanted + filter.words()), cells_);
+  for (const StoredJob* job : group_.jobs())
+    job_ends_.push_back((job_ends_.empty() ? 0 : job_ends_.back()) + job->tasks);
+  Filter filter(where);
+  if (filter.empty()) {
+    take(group_.read(own_columns(group_, wanted), cells_));
+  } else if (filter.tests_only([this](const std::string& name) { return group_.find(name); })) {
+    read_chosen(filter, wanted);
+  } else {
+    read_all_and_choose(filter);
+    load(wanted);
+  }
+  filter.require_known_labels();
+}
+
+void Selection::take(Frame frame) {
   tasks_ = std::move(frame.tasks);
   keep(std::move(frame.columns));
   status_ = &columns_.at("status");
-  if (!filter.empty())
-    apply(filter.evaluate([this](const std::string& name) -> const Column& { return column(name); }));
 }
 
-void Selection::apply(const std::vector<Truth>& answers) {
-  filtered_ = true;
+Rows Selection::choose(const std::vector<Truth>& answers, std::size_t first) {
+  Rows chosen;
   for (std::size_t row = 0; row < answers.size(); ++row) {
-    if (answers[row] == Truth::yes) source_rows_.push_back(row);
     if (answers[row] == Truth::unknown) ++untested_;
+    if (answers[row] != Truth::yes) continue;
+    chosen.push_back(row);
+    source_rows_.push_back(first + row);
   }
+  return chosen;
+}
+
+void Selection::read_chosen(Filter& filter, const Words& wanted) {
+  const auto choose_in = [&](const Frame& window, std::size_t first) {
+    return choose(filter.evaluate([&](const std::string& name) -> const Column& { return window.at(name); }),
+                  first);
+  };
+  take(group_.read(own_columns(group_, wanted + filter.words()), cells_, choose_in));
+  filtered_ = true;
+}
+
+/// For a condition on bins or on another job's column, which follow from all rows.
+void Selection::read_all_and_choose(Filter& filter) {
+  take(group_.read(own_columns(group_, filter.words()), cells_));
+  choose(filter.evaluate([this](const std::string& name) -> const Column& { return column(name); }), 0);
+  filtered_ = true;
   keep_only(tasks_, source_rows_);
   for (auto& [name, column] : columns_) keep_only(column.values, source_rows_);
 }
 
 void Selection::keep(std::vector<Column> columns) const {
   for (Column& column : columns) {
-    if (filtered_) keep_only(column.values, source_rows_);
     const std::string name = column.spec.name;
     columns_.try_emplace(name, std::move(column));
   }
@@ -174,7 +205,14 @@ Rows Selection::finished_rows() const {
 void Selection::load(const Words& names) const {
   Words unread = own_columns(group_, names);
   std::erase_if(unread, [this](const std::string& name) { return columns_.contains(name); });
-  if (!unread.empty()) keep(group_.read(unread, cells_).columns);
+  if (unread.empty()) return;
+  auto next = source_rows_.begin();
+  const auto chosen_before = [&](const Frame& window, std::size_t first) {
+    Rows rows;
+    for (; next != source_rows_.end() && *next < first + window.rows(); ++next) rows.push_back(*next - first);
+    return rows;
+  };
+  keep((filtered_ ? group_.read(unread, cells_, chosen_before) : group_.read(unread, cells_)).columns);
 }
 
 const Column& Selection::column(const std::string& name) const {
@@ -188,9 +226,9 @@ const Column& Selection::column(const std::string& name) const {
 
 std::pair<const StoredJob*, std::size_t> Selection::locate(std::size_t row) const {
   if (filtered_) row = source_rows_[row];
-  auto job = group_.jobs().begin();
-  for (; row >= (*job)->tasks; ++job) row -= (*job)->tasks;
-  return {*job, row};
+  const auto end = std::ranges::upper_bound(job_ends_, row);
+  const StoredJob* job = group_.jobs()[static_cast<std::size_t>(end - job_ends_.begin())];
+  return {job, row + job->tasks - *end};
 }
 
 Array Selection::array(std::size_t row, std::string_view name) const {
