@@ -16,7 +16,8 @@ install(FILES docs/dynasweep.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/dynasweep)
 install(EXPORT dynasweep NAMESPACE dynasweep:: FILE targets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(dynasweep-config-version.cmake COMPATIBILITY SameMajorVersion)
-install(FILES cmake/dynasweep-config.cmake cmake/dependencies.cmake
+configure_file(cmake/built_with.cmake.in built_with.cmake @ONLY)
+install(FILES cmake/dynasweep-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/built_with.cmake
               ${PROJECT_BINARY_DIR}/dynasweep-config-version.cmake DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR DEB)
@@ -30,7 +31,7 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "slurm-client, cmake, g++, libboost-dev, libeigen3-dev, libfmt-dev, libhdf5-openmpi-dev, libyaml-cpp-dev")
 set(CPACK_PACKAGE_DESCRIPTION "Maps regimes and compares small neural networks over parameter grids, under MPI or SLURM.
-It needs an x86-64-v3 processor (AVX2).")
+It needs a processor of the level ${DYNASWEEP_ARCH}.")
 set(CPACK_DYNASWEEP_ARCH ${DYNASWEEP_ARCH})
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/package_check.cmake)
 include(CPack)

@@ -1,9 +1,13 @@
 # shellcheck shell=bash
 # Shared by the scripts here, which source it from the project's root.
 
+is_x86() { [[ $(uname -m) == x86_64 ]]; }
+
 packages=(g++ cmake make pkg-config openmpi-bin libopenmpi-dev libhdf5-openmpi-dev libeigen3-dev libboost-dev
-  libyaml-cpp-dev libfmt-dev libcli11-dev libxxhash-dev libxbyak-dev nlohmann-json3-dev
+  libyaml-cpp-dev libfmt-dev libcli11-dev libxxhash-dev nlohmann-json3-dev
   libhowardhinnant-date-dev libgtest-dev libgmock-dev gnuplot-nox fonts-dejavu-core)
+# Elsewhere there is no such package, and typed-in equations are interpreted.
+if is_x86; then packages+=(libxbyak-dev); fi
 
 # Installs those of these Debian packages that are missing.
 install_packages() {

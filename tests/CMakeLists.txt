@@ -1,11 +1,20 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Any other launcher is taken for MPICH's.
+execute_process(COMMAND ${MPIEXEC_EXECUTABLE} --version OUTPUT_VARIABLE launcher_version ERROR_QUIET)
+if(launcher_version MATCHES "Open MPI|OpenRTE")
+  set(has_open_mpi true)
+else()
+  set(has_open_mpi false)
+endif()
+
 add_library(dynasweep_test_support STATIC support/workspace.cpp)
 target_include_directories(dynasweep_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(dynasweep_test_support PUBLIC dynasweep_core GTest::gmock GTest::gtest_main)
 target_compile_definitions(dynasweep_test_support PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" PROGRAM="${PROJECT_BINARY_DIR}/dynasweep" MPIEXEC="${MPIEXEC_EXECUTABLE}")
+set_source_files_properties(support/workspace.cpp PROPERTIES COMPILE_DEFINITIONS HAS_OPEN_MPI=${has_open_mpi})
 dynasweep_warnings(dynasweep_test_support)
 
 # dynasweep_test(NAME SOURCES file... [USES module...] [LIBRARIES library...] [LABEL unit|program|full]

@@ -1,4 +1,4 @@
-dynasweep_test(project SOURCES project_test.cpp LABEL program)
+dynasweep_test(project SOURCES project_test.cpp setup_test.cpp LABEL program)
 # FetchContent compiles the whole library again.
 dynasweep_test(released_example SOURCES released_example_test.cpp LABEL full TIMEOUT 1800)
 dynasweep_test(report_names SOURCES report_names_test.cpp USES jobs)

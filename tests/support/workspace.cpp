@@ -35,8 +35,8 @@ std::string shell_word(std::string_view text) {
 std::string program() { return shell_word(PROGRAM); }
 
 std::string mpirun(int ranks) {
-  return fmt::format("{} --allow-run-as-root --oversubscribe --bind-to none -n {}", shell_word(MPIEXEC),
-                     ranks);
+  return fmt::format("{}{} --bind-to none -n {}", shell_word(MPIEXEC),
+                     HAS_OPEN_MPI ? " --allow-run-as-root --oversubscribe" : "", ranks);
 }
 
 double CsvRow::number(const std::string& column) const {
