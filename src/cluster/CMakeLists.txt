@@ -7,9 +7,10 @@ dynasweep_module(cluster
     scheduler.cpp
     signals.cpp
     slurm.cpp
+    trial.cpp
     world.cpp
   USES archive sweep
-  PRIVATE MPI::MPI_C Threads::Threads)
+  PRIVATE MPI::MPI_C Threads::Threads rt)
 target_compile_definitions(dynasweep_cluster PRIVATE DYNASWEEP_ARCH="${DYNASWEEP_ARCH}")
 
 foreach(name IN ITEMS sweep report)

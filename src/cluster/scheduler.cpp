@@ -52,6 +52,13 @@ std::uint64_t most_tasks_per_chunk(const sweep::Plan& plan, const sweep::Block& 
                                  std::max<std::size_t>(block.demand.lanes, 1));
 }
 
+std::uint64_t most_tasks_if_quick(const sweep::Plan& plan, const sweep::Block& block) {
+  const auto lanes = static_cast<double>(std::max<std::size_t>(block.demand.lanes, 1));
+  const double tasks =
+      std::max(lanes, most_optimism * usual_chunk_seconds / std::max(block.demand.seconds, 1e-9));
+  return std::min({static_cast<std::uint64_t>(tasks), most_tasks_per_chunk(plan, block), block.tasks.count});
+}
+
 std::vector<Workload> workloads_of(const sweep::Plan& plan, std::span<const sweep::TaskRange> pending) {
   std::vector<Workload> workloads;
   while (!pending.empty()) {

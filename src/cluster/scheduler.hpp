@@ -22,6 +22,8 @@ struct Workload {
 /// The ranges must be in order and each within one block, and outlive the result.
 std::vector<Workload> workloads_of(const sweep::Plan& plan, std::span<const sweep::TaskRange> pending);
 std::uint64_t most_tasks_per_chunk(const sweep::Plan& plan, const sweep::Block& block);
+/// About how many a chunk gets when they end far sooner than their job guessed.
+std::uint64_t most_tasks_if_quick(const sweep::Plan& plan, const sweep::Block& block);
 /// What one task's inputs and results take in memory.
 double record_bytes(const sweep::Plan& plan, const sweep::Block& block);
 
