@@ -2,6 +2,7 @@
 #SBATCH --job-name=dynasweep-report
 #SBATCH --ntasks=1
 #SBATCH --time=30
+#SBATCH --open-mode=append
 #SBATCH --kill-on-invalid-dep=yes
 
 # Writes an archive's report, as a job that follows the sweep. DYNASWEEP and DYNASWEEP_SITE are as in sweep.sbatch.
@@ -13,9 +14,12 @@ if (($# != 2)); then
   exit 2
 fi
 
+archive=$1
+report=$2
+
 if [[ -n ${DYNASWEEP_SITE:-} ]]; then
   # shellcheck source=/dev/null
   source "$DYNASWEEP_SITE" || exit 1
 fi
 
-exec "${DYNASWEEP:-dynasweep}" report -o "$2" -- "$1"
+exec "${DYNASWEEP:-dynasweep}" report -o "$report" -- "$archive"

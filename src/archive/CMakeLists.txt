@@ -1,6 +1,8 @@
 dynasweep_module(archive
   SOURCES
     archive_file.cpp
+    array_buffers.cpp
+    attributes.cpp
     disk.cpp
     hdf5.cpp
     job_view.cpp

@@ -2,9 +2,12 @@
 
 #include <filesystem>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "destination.hpp"
+#include "dynasweep/core/stop.hpp"
 #include "table.hpp"
 
 namespace dynasweep::archive {
@@ -24,15 +27,16 @@ struct Header {
 /// An open archive.
 class ArchiveFile {
  public:
-  /// Throws an InputError if it is no archive, or one of a newer format.
+  /// Throws an InputError if it is no archive, a damaged one, or one of a newer format.
   ArchiveFile(const std::filesystem::path& path, hdf5::Mode mode);
 
-  /// Makes a new archive beside `path`, lets `fill` write its rows, and only then puts it in the place of
-  /// whatever is at `path`. A failure or a kill at any moment leaves that as it was. The old overflow goes
+  /// Is given the new archive, and a descriptor of it.
+  using Fill = std::function<void(const ArchiveFile&, const Descriptor&)>;
+  /// Makes a new archive beside the destination, lets `fill` write its rows, and only then puts it in the
+  /// place of what is there. A failure or a kill at any moment leaves that as it was. The old overflow goes
   /// with it.
-  static void replace(const std::filesystem::path& path, const Header& header,
-                      const std::vector<TableInfo>& tables,
-                      const std::function<void(const ArchiveFile&)>& fill);
+  static void replace(const Destination& destination, const Header& header,
+                      const std::vector<TableInfo>& tables, const Fill& fill, const StopFlag& stop);
 
   const Header& header() const { return header_; }
   /// The current ones first, in study order.
@@ -40,7 +44,8 @@ class ArchiveFile {
   void close();
 
  private:
-  ArchiveFile(hdf5::Handle file, const std::filesystem::path& path);
+  ArchiveFile() = default;
+  void read_contents(const Descriptor& descriptor, const std::filesystem::path& path);
 
   hdf5::Handle file_;
   Header header_;
@@ -51,7 +56,16 @@ class ArchiveFile {
 /// behind.
 std::filesystem::path unfinished_path(const std::filesystem::path& archive);
 
-/// `name`, or the first of `name-2`, `name-3` and so on that is not taken.
-std::string unused_name(const std::string& name, const Words& taken);
+/// Of their datasets.
+double bytes_of(const std::vector<TableInfo>& tables);
+
+class DistinctNames {
+ public:
+  /// `name`, or the first of `name-2`, `name-3` and so on that is not taken.
+  std::string take(const std::string& name);
+
+ private:
+  std::set<std::string> taken_;
+};
 
 }  // namespace dynasweep::archive

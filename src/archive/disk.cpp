@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "dynasweep/archive/lock.hpp"
 #include "dynasweep/core/error.hpp"
 #include "planned.hpp"
 
@@ -15,11 +16,8 @@ namespace dynasweep::archive {
 namespace fs = std::filesystem;
 
 double archive_bytes(const sweep::Plan& plan) {
-  constexpr double metadata_per_job = 16e3;
-  double bytes = static_cast<double>(plan.study().resolved_text.size());
-  for (std::size_t job = 0; job < plan.jobs().size(); ++job) {
-    bytes += metadata_per_job + archive::planned_table(plan, job).bytes();
-  }
+  double bytes = metadata_bytes(plan);
+  for (std::size_t job = 0; job < plan.jobs().size(); ++job) bytes += planned_table(plan, job).bytes();
   return bytes;
 }
 
@@ -33,9 +31,9 @@ std::string format_bytes(double bytes) {
 void require_folder(const fs::path& archive) {
   const Location where{archive.string()};
   if (archive.empty()) throw InputError("the archive needs a name");
+  const fs::path folder = real_path(archive).parent_path();
   if (fs::exists(archive) && !fs::is_regular_file(archive))
     throw InputError(where, "not a dynasweep archive");
-  const fs::path folder = real_path(archive).parent_path();
   if (::access(folder.c_str(), W_OK) != 0) {
     throw InputError(where, fmt::format("cannot write in {}: {}", folder.string(), std::strerror(errno)));
   }
@@ -56,11 +54,26 @@ void require_space(const fs::path& archive, double bytes) {
                   archive.string(), format_bytes(bytes), format_bytes(available)));
 }
 
+void throw_lost(const fs::path& archive) {
+  throw LostArchive(
+      fmt::format("{} was replaced, renamed or removed while it was being written. The finished rows are in "
+                  "the file that had this name, if it still exists; a run on that file goes on from there",
+                  archive.string()));
+}
+
 fs::path real_path(const fs::path& archive) {
-  fs::path path = fs::weakly_canonical(fs::absolute(archive));
-  // That leaves a link whose target is yet to be made.
-  while (fs::is_symlink(path)) path = fs::weakly_canonical(path.parent_path() / fs::read_symlink(path));
-  return path;
+  // As many as Linux follows.
+  constexpr int most_links = 40;
+  fs::path path = fs::absolute(archive);
+  for (int links = 0; links < most_links; ++links) {
+    std::error_code failure;
+    path = fs::weakly_canonical(path, failure);
+    if (failure) throw InputError({archive.string()}, failure.message());
+    // That leaves a link whose target is yet to be made.
+    if (!fs::is_symlink(path, failure)) return path;
+    path = path.parent_path() / fs::read_symlink(path);
+  }
+  throw InputError({archive.string()}, std::strerror(ELOOP));
 }
 
 fs::path overflow_folder(const fs::path& archive) {

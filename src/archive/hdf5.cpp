@@ -1,6 +1,9 @@
 #include "hdf5.hpp"
 
+#include <array>
 #include <cerrno>
+#include <climits>
+#include <cstdlib>
 #include <cstring>
 #include <stdexcept>
 
@@ -48,27 +51,16 @@ Handle file_access() {
   return access;
 }
 
-Handle list_space(hsize_t size) { return {H5Screate_simple(1, &size, nullptr), "make a dataspace"}; }
+/// HDF5 lets this variable override what a program asks for. Its locks would keep readers out during a run.
+[[gnu::constructor]] void ignore_locking_variable() { ::unsetenv("HDF5_USE_FILE_LOCKING"); }
 
-void write_attribute(hid_t object, const std::string& name, hid_t type, hid_t space, const void* values) {
-  const std::string action = fmt::format("write the attribute '{}'", name);
-  const Handle attribute(H5Acreate2(object, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT), action);
-  if (H5Sget_simple_extent_npoints(space) > 0) check(H5Awrite(attribute, type, values), action);
-}
-
-Handle scalar_space() { return {H5Screate(H5S_SCALAR), "make a dataspace"}; }
-
-/// An attribute, and how many values it holds.
-std::pair<Handle, std::size_t> open_attribute(hid_t object, const std::string& name) {
-  const std::string action = fmt::format("read the archive's attribute '{}'", name);
-  Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT), action);
-  const hssize_t size = H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute), action));
-  check(size, action);
-  return {std::move(attribute), static_cast<std::size_t>(size)};
-}
-
-void require_one_value(std::size_t size, const std::string& name) {
-  if (size != 1) throw std::runtime_error(fmt::format("the archive's attribute '{}' is not one value", name));
+/// Names the file, which only a failure takes the time to look up.
+void check_transfer(herr_t result, hid_t dataset, std::string_view action) {
+  if (result >= 0) return;
+  const Failure failure = last_failure();
+  std::array<char, PATH_MAX> name{};
+  H5Fget_name(dataset, name.data(), name.size());
+  throw std::runtime_error(fmt::format("cannot {} the archive {}: {}", action, name.data(), failure.cause));
 }
 
 Handle array_type(hid_t element, hsize_t size) {
@@ -133,6 +125,8 @@ Handle open_file(const std::filesystem::path& path, Mode mode) {
     throw InputError(
         where, fmt::format("the file is truncated, as by a copy that did not finish ({})", failure.cause));
   }
+  if (mode == Mode::write_from_all_ranks)
+    throw std::runtime_error(fmt::format("cannot open {} through MPI-IO: {}", where.file, failure.cause));
   throw std::runtime_error(
       fmt::format("cannot open {}, which may be truncated or damaged: {}", where.file, failure.cause));
 }
@@ -146,49 +140,13 @@ Handle open_group(hid_t parent, const std::string& name) {
   return {H5Gopen2(parent, name.c_str(), H5P_DEFAULT), "open the archive's group " + name};
 }
 
-bool has_attribute(hid_t object, const std::string& name) { return H5Aexists(object, name.c_str()) > 0; }
-
-void write_words(hid_t object, const std::string& name, const Words& words) {
-  std::vector<const char*> texts;
-  for (const std::string& word : words) texts.push_back(word.c_str());
-  write_attribute(object, name, text_type(H5T_VARIABLE), list_space(texts.size()), texts.data());
+bool has_member(hid_t group, const std::string& name) {
+  const htri_t exists = H5Lexists(group, name.c_str(), H5P_DEFAULT);
+  check(exists, "look for the dataset " + name);
+  return exists > 0;
 }
 
-void write_text(hid_t object, const std::string& name, const std::string& text) {
-  const char* letters = text.c_str();
-  write_attribute(object, name, text_type(H5T_VARIABLE), scalar_space(), &letters);
-}
-
-void write_count(hid_t object, const std::string& name, std::uint64_t count) {
-  write_attribute(object, name, H5T_NATIVE_UINT64, scalar_space(), &count);
-}
-
-Words read_words(hid_t object, const std::string& name) {
-  const auto [attribute, size] = open_attribute(object, name);
-  std::vector<char*> texts(size);
-  const Handle type = text_type(H5T_VARIABLE);
-  if (size > 0) check(H5Aread(attribute, type, texts.data()), "read the archive's attribute " + name);
-  Words words;
-  for (char* text : texts) {
-    words.emplace_back(text == nullptr ? "" : text);
-    H5free_memory(text);
-  }
-  return words;
-}
-
-std::string read_text(hid_t object, const std::string& name) {
-  Words words = read_words(object, name);
-  require_one_value(words.size(), name);
-  return std::move(words.front());
-}
-
-std::uint64_t read_count(hid_t object, const std::string& name) {
-  const auto [attribute, size] = open_attribute(object, name);
-  require_one_value(size, name);
-  std::uint64_t count = 0;
-  check(H5Aread(attribute, H5T_NATIVE_UINT64, &count), "read the archive's attribute " + name);
-  return count;
-}
+Handle list_space(hsize_t size) { return {H5Screate_simple(1, &size, nullptr), "make a dataspace"}; }
 
 Handle record_type(const std::vector<Field>& fields) {
   // HDF5 cannot store a description of more than 64 KiB, so the last fields of a very wide record stay
@@ -249,13 +207,13 @@ Handle Dataset::select(std::uint64_t first, std::uint64_t count) const {
 void Dataset::read(std::uint64_t first, std::uint64_t count, void* records) const {
   if (count == 0) return;
   const Handle memory = select(first, count);
-  check(H5Dread(dataset_, type_, memory, space_, H5P_DEFAULT, records), "read from the archive");
+  check_transfer(H5Dread(dataset_, type_, memory, space_, H5P_DEFAULT, records), dataset_, "read from");
 }
 
 void Dataset::write(std::uint64_t first, std::uint64_t count, const void* records) const {
   if (count == 0) return;
   const Handle memory = select(first, count);
-  check(H5Dwrite(dataset_, type_, memory, space_, H5P_DEFAULT, records), "write to the archive");
+  check_transfer(H5Dwrite(dataset_, type_, memory, space_, H5P_DEFAULT, records), dataset_, "write to");
 }
 
 }  // namespace dynasweep::archive::hdf5

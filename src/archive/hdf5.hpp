@@ -49,13 +49,8 @@ Handle open_file(const std::filesystem::path& path, Mode mode);
 Handle create_group(hid_t parent, const std::string& name);
 Handle open_group(hid_t parent, const std::string& name);
 
-bool has_attribute(hid_t object, const std::string& name);
-void write_words(hid_t object, const std::string& name, const Words& words);
-void write_text(hid_t object, const std::string& name, const std::string& text);
-void write_count(hid_t object, const std::string& name, std::uint64_t count);
-Words read_words(hid_t object, const std::string& name);
-std::string read_text(hid_t object, const std::string& name);
-std::uint64_t read_count(hid_t object, const std::string& name);
+bool has_member(hid_t group, const std::string& name);
+Handle list_space(hsize_t size);
 
 /// A member of a record. Each takes eight bytes, but for a `pair`.
 struct Field {

@@ -24,22 +24,6 @@ bool can_share_columns(const TableInfo& a, const TableInfo& b) {
   return a.name == b.name && a.kind == b.kind && a.subject_digest == b.subject_digest;
 }
 
-/// A table's variants as a reader sees them beside other tables of the same kind of job. They gain the
-/// settings that only later tables have, at their implied values. Where revisions differ they gain the
-/// revision, so that no table or figure pools their rows.
-std::vector<Variant> shown_variants(const TableInfo& table, std::span<const Table* const> shown) {
-  Settings gained;
-  for (const Table* other : shown) {
-    const TableInfo& info = other->info();
-    if (info.kind != table.kind) continue;
-    if (info.subject_digest == table.subject_digest) gained.set_defaults(info.implied);
-    if (info.revision != table.revision) gained.set("job_revision", static_cast<double>(table.revision));
-  }
-  std::vector<Variant> variants = table.variants;
-  for (Variant& variant : variants) variant.settings.set_defaults(gained);
-  return variants;
-}
-
 Words coordinates_of(const TableInfo& table) {
   Words coordinates = table.parameters;
   coordinates.insert(coordinates.end(), table.initial_columns.begin(), table.initial_columns.end());
@@ -97,7 +81,7 @@ Numbers cells_by_variant(const std::vector<Variant>& variants, const Words& take
 class ColumnReader {
  public:
   ColumnReader(const Table& table, const std::vector<Variant>& variants, const Words& taken, Column& column)
-      : table_(table), column_(column), messages_(column.spec.labels) {
+      : table_(table), column_(column), messages_(std::in_place, column.spec.labels) {
     const TableInfo& info = table.info();
     const ColumnSpec& spec = column.spec;
     coordinate_ = index_of(coordinates_of(info), spec.name);
@@ -106,6 +90,13 @@ class ColumnReader {
     }
     if (spec.role == ColumnRole::setting || spec.role == ColumnRole::description)
       by_variant_ = cells_by_variant(variants, taken, column.spec);
+  }
+
+  void clear() {
+    column_.values.clear();
+    if (column_.spec.role != ColumnRole::bookkeeping || column_.spec.name != "message") return;
+    column_.spec.labels.clear();
+    messages_.emplace(column_.spec.labels);
   }
 
   void read(Rows& rows, const std::vector<Status>& statuses) {
@@ -138,7 +129,7 @@ class ColumnReader {
       const Messages messages = table_.read_messages(rows);
       append([&](std::size_t row) {
         const std::string_view message = table_.message_of(messages, rows.first + row, statuses[row]);
-        return message.empty() ? missing : messages_.code_of(message);
+        return message.empty() ? missing : messages_->code_of(message);
       });
     }
   }
@@ -146,7 +137,7 @@ class ColumnReader {
  private:
   const Table& table_;
   Column& column_;
-  Labels messages_;
+  std::optional<Labels> messages_;
   std::size_t coordinate_ = 0;
   std::optional<std::size_t> cell_;
   Numbers by_variant_;
@@ -171,37 +162,65 @@ Frame empty_frame(const StoredJob& job, const Words& names, std::uint64_t rows) 
   return frame;
 }
 
-void append_rows(const Table& table, const std::vector<Variant>& variants, const Words& taken,
-                 std::uint64_t first, std::uint64_t end, Frame& frame) {
-  std::deque<ColumnReader> readers;
-  for (Column& column : frame.columns) readers.emplace_back(table, variants, taken, column);
-  std::vector<Status> statuses;
-  table.scan(first, end, [&](Rows& rows) {
-    statuses.clear();
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      frame.tasks.push_back(rows.input(row).id());
-      statuses.push_back(rows.is_finished(row) ? rows.result(row).status() : Status::pending);
-    }
-    for (ColumnReader& reader : readers) reader.read(rows, statuses);
-  });
-}
+/// Appends rows of one table to a frame.
+class FrameReader {
+ public:
+  FrameReader(const Table& table, const std::vector<Variant>& variants, const Words& taken, Frame& frame)
+      : table_(table), frame_(frame) {
+    for (Column& column : frame.columns) readers_.emplace_back(table, variants, taken, column);
+  }
+
+  void append(std::uint64_t first, std::uint64_t end) {
+    std::vector<Status> statuses;
+    table_.scan(first, end, [&](Rows& rows) {
+      statuses.clear();
+      for (std::size_t row = 0; row < rows.count; ++row) {
+        frame_.tasks.push_back(rows.input(row).id());
+        statuses.push_back(rows.is_finished(row) ? rows.result(row).status() : Status::pending);
+      }
+      for (ColumnReader& reader : readers_) reader.read(rows, statuses);
+    });
+  }
+
+  /// Empties the frame.
+  void clear() {
+    frame_.tasks.clear();
+    for (ColumnReader& reader : readers_) reader.clear();
+  }
+
+ private:
+  const Table& table_;
+  Frame& frame_;
+  std::deque<ColumnReader> readers_;
+};
 
 }  // namespace
 
-JobView::JobView(std::string name, const Table& table, std::span<const Table* const> shown)
-    : name_(std::move(name)) {
-  for (const Table* other : shown) {
-    for (const std::string& coordinate : coordinates_of(other->info())) add_once(taken_names_, coordinate);
-  }
+void ShownTables::add(const TableInfo& table) {
+  for (const std::string& coordinate : coordinates_of(table)) add_once(taken_names_, coordinate);
+  implied_[{table.kind, table.subject_digest}].set_defaults(table.implied);
+  revisions_[table.kind].insert(table.revision);
+}
+
+std::vector<Variant> ShownTables::variants_of(const TableInfo& table) const {
+  Settings gained = implied_.at({table.kind, table.subject_digest});
+  if (revisions_.at(table.kind).size() > 1) gained.set("job_revision", static_cast<double>(table.revision));
+  std::vector<Variant> variants = table.variants;
+  for (Variant& variant : variants) variant.settings.set_defaults(gained);
+  return variants;
+}
+
+JobView::JobView(std::string name, const Table& table, const ShownTables& shown)
+    : name_(std::move(name)), taken_names_(shown.taken_names()) {
   join(table, shown);
 }
 
-bool JobView::join(const Table& table, std::span<const Table* const> shown) {
+bool JobView::join(const Table& table, const ShownTables& shown) {
   for (const Table* member : tables_) {
     if (!can_share_columns(member->info(), table.info())) return false;
   }
   tables_.push_back(&table);
-  variants_[&table] = shown_variants(table.info(), shown);
+  variants_[&table] = shown.variants_of(table.info());
   return true;
 }
 
@@ -248,10 +267,25 @@ Frame JobView::read(const StoredJob& job, const Words& names, std::uint64_t firs
   Frame frame = empty_frame(job, names, count);
   while (frame.rows() < count) {
     const auto [table, row] = locate(first + frame.rows());
-    append_rows(*table, variants_.at(table), taken_names_, row,
-                std::min(table->info().rows, row + count - frame.rows()), frame);
+    FrameReader(*table, variants_.at(table), taken_names_, frame)
+        .append(row, std::min(table->info().rows, row + count - frame.rows()));
   }
   return frame;
+}
+
+void JobView::scan(const StoredJob& job, const Words& names,
+                   const std::function<void(const Frame&)>& visit) const {
+  constexpr std::uint64_t window_rows = 1 << 15;
+  for (const Table* table : tables_) {
+    const std::uint64_t rows = table->info().rows;
+    Frame frame = empty_frame(job, names, std::min(rows, window_rows));
+    FrameReader reader(*table, variants_.at(table), taken_names_, frame);
+    for (std::uint64_t first = 0; first < rows; first += window_rows) {
+      reader.clear();
+      reader.append(first, std::min(rows, first + window_rows));
+      visit(frame);
+    }
+  }
 }
 
 std::pair<const Table*, std::uint64_t> JobView::locate(std::uint64_t row) const {
@@ -263,15 +297,21 @@ std::pair<const Table*, std::uint64_t> JobView::locate(std::uint64_t row) const 
 }
 
 std::vector<JobView> job_views(const ArchiveFile& file, Scope scope) {
-  std::vector<const Table*> shown;
+  std::vector<const Table*> tables;
+  ShownTables shown;
   for (const Table& table : file.tables()) {
-    if (scope == Scope::all || table.info().current) shown.push_back(&table);
+    if (scope == Scope::all || table.info().current) shown.add(tables.emplace_back(&table)->info());
   }
   std::vector<JobView> views;
-  Words names;
-  for (const Table* table : shown) {
-    if (std::none_of(views.begin(), views.end(), [&](JobView& view) { return view.join(*table, shown); }))
-      views.emplace_back(names.emplace_back(unused_name(table->info().name, names)), *table, shown);
+  // By the name that the tables have, which a view may not get.
+  std::map<std::string, std::vector<std::size_t>> namesakes;
+  DistinctNames names;
+  for (const Table* table : tables) {
+    std::vector<std::size_t>& candidates = namesakes[table->info().name];
+    if (std::ranges::any_of(candidates, [&](std::size_t view) { return views[view].join(*table, shown); }))
+      continue;
+    candidates.push_back(views.size());
+    views.emplace_back(names.take(table->info().name), *table, shown);
   }
   return views;
 }

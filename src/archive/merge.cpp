@@ -25,13 +25,17 @@ void require_one_subject(const std::vector<ArchiveFile>& archives, const std::ve
   }
 }
 
-/// The rows of a table whose tasks are not among the `known`. Their ids are added to `found`.
+/// The rows of a table whose tasks are not among the `known`. Their ids are added to `found`. A damaged row
+/// is left out, as it may not be the task that it seems.
 std::vector<std::uint64_t> new_rows(const Table& table, const std::vector<TaskId>& known,
                                     std::vector<TaskId>& found) {
   std::vector<std::uint64_t> numbers;
   table.scan(0, table.info().rows, [&](Rows& rows) {
     for (std::size_t row = 0; row < rows.count; ++row) {
-      if (std::binary_search(known.begin(), known.end(), rows.input(row).id())) continue;
+      const bool is_sound = rows.result(row).is_blank()
+                                ? rows.input(row).variant() < table.info().variants.size()
+                                : rows.is_finished(row);
+      if (!is_sound || std::binary_search(known.begin(), known.end(), rows.input(row).id())) continue;
       numbers.push_back(rows.first + row);
       found.push_back(rows.input(row).id());
     }
@@ -62,6 +66,7 @@ std::vector<Draft> current_drafts(std::span<const ArchiveFile> archives, Stock& 
 
 MergeSummary merge_archives(const std::vector<fs::path>& inputs, const fs::path& output) {
   const ArchiveLock lock(output, ArchiveLock::Role::owner);
+  const Destination destination(output);
   std::vector<ArchiveFile> archives;
   Header header;
   for (const fs::path& path : inputs) {
@@ -77,16 +82,20 @@ MergeSummary merge_archives(const std::vector<fs::path>& inputs, const fs::path&
   Stock stock(archives, never_stop);
   std::vector<Draft> drafts = current_drafts(std::span(archives).first(inputs.size()), stock);
   MergeSummary summary;
+  for (std::size_t index = 0; index < inputs.size(); ++index) {
+    if (stock.unfinished_rows(index) > 0) summary.incomplete.push_back(inputs[index]);
+  }
+  if (drafts.empty()) throw InputError({inputs.front().string()}, "every row of the archives is damaged");
   for (const Draft& draft : drafts) summary.tasks += draft.info.rows;
   stock.for_each_task([&](Stock::Copies copies) {
     if (copies.size() == 1) return;
-    const auto differs = [&](const Stock::Entry& copy) {
-      return !copy.is_error && !stock.agree(copies.front(), copy);
+    const auto differs = [&](const Stock::Entry* copy) {
+      return !copy->is_error && !stock.agree(*copies.front(), *copy);
     };
     ++summary.shared;
     summary.differing += std::any_of(copies.begin() + 1, copies.end(), differs) ? 1 : 0;
   });
-  rewrite(output, std::move(header), std::move(drafts), stock, never_stop);
+  rewrite(destination, std::move(header), std::move(drafts), stock, never_stop);
   return summary;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -146,7 +147,12 @@ std::vector<OutdatedTasks> find_outdated(const std::filesystem::path& path, cons
                                          const StopFlag& stop) {
   const ArchiveFile file(path, hdf5::Mode::read);
   std::vector<OutdatedTasks> found;
-  for (std::size_t job = 0; job < plan.jobs().size(); ++job) Search(file, plan, job, stop).add_to(found);
+  std::map<std::string, std::set<unsigned>> revisions;
+  for (const Table& table : file.tables()) revisions[table.info().kind].insert(table.info().revision);
+  for (std::size_t job = 0; job < plan.jobs().size(); ++job) {
+    const JobInfo info = plan.study().jobs[job].job->info();
+    if (revisions[info.kind] != std::set{info.revision}) Search(file, plan, job, stop).add_to(found);
+  }
   return found;
 }
 

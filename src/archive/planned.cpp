@@ -35,6 +35,13 @@ TableInfo planned_table(const sweep::Plan& plan, std::size_t job) {
   return table;
 }
 
+double metadata_bytes(const sweep::Plan& plan) {
+  constexpr std::size_t for_each_job = 16'000;
+  constexpr std::size_t for_each_variant = 300;
+  return static_cast<double>(plan.study().resolved_text.size() + for_each_job * plan.jobs().size() +
+                             for_each_variant * plan.blocks().size());
+}
+
 std::string layout_of(const sweep::Plan& plan) {
   Hasher hasher;
   hasher.digest(plan.fingerprint()).text(plan.study().subject.name());

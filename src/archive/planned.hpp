@@ -11,6 +11,9 @@ namespace dynasweep::archive {
 
 TableInfo planned_table(const sweep::Plan& plan, std::size_t job);
 
+/// About what an archive of the plan holds besides its datasets.
+double metadata_bytes(const sweep::Plan& plan);
+
 /// Equal for plans whose tables are laid out alike.
 std::string layout_of(const sweep::Plan& plan);
 /// This program, as an archive lists it.

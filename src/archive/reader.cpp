@@ -1,12 +1,15 @@
 #include "dynasweep/archive/reader.hpp"
 
 #include <cctype>
+#include <map>
 
 #include <fmt/format.h>
 
 #include "archive_file.hpp"
 #include "dynasweep/archive/disk.hpp"
 #include "dynasweep/core/error.hpp"
+#include "dynasweep/core/words.hpp"
+#include "dynasweep/sweep/windowed_store.hpp"
 #include "job_view.hpp"
 
 namespace dynasweep::archive {
@@ -39,11 +42,17 @@ class IdPrefix {
   TaskId highest_;
 };
 
-class ArchiveReader final : public ResultStore {
+class ArchiveReader final : public sweep::WindowedStore {
  public:
-  ArchiveReader(const std::filesystem::path& path, Scope scope)
-      : path_(path.string()), file_(path, hdf5::Mode::read), views_(job_views(file_, scope)) {
-    for (const JobView& view : views_) jobs_.push_back(view.describe());
+  ArchiveReader(const std::filesystem::path& path, Scope scope, Notify notify)
+      : path_(path.string()),
+        notify_(std::move(notify)),
+        file_(path, hdf5::Mode::read),
+        views_(job_views(file_, scope)) {
+    for (const JobView& view : views_) {
+      jobs_.push_back(view.describe());
+      views_by_name_[view.name()] = &view;
+    }
     const Header& header = file_.header();
     const TableInfo& first = file_.tables().at(0).info();
     provenance_ = {static_cast<int>(header.version), header.studies, first.subject, first.equations,
@@ -54,7 +63,16 @@ class ArchiveReader final : public ResultStore {
   const std::vector<StoredJob>& jobs() const override { return jobs_; }
 
   Frame read(const StoredJob& job, const Words& columns) const override {
-    return view_of(job).read(job, columns, 0, job.tasks);
+    Frame frame = view_of(job).read(job, columns, 0, job.tasks);
+    notice_gaps(frame);
+    return frame;
+  }
+
+  void scan(const StoredJob& job, const Words& columns, const Visit& visit) const override {
+    view_of(job).scan(job, columns, [&](const Frame& window) {
+      notice_gaps(window);
+      visit(window);
+    });
   }
 
   Array array(const StoredJob& job, std::size_t row, std::string_view name) const override {
@@ -95,6 +113,7 @@ class ArchiveReader final : public ResultStore {
         .variables = job.variables,
         .settings = table->info().variants.at(table->read_row(number).input(0).variant()).settings,
         .row = view_of(job).read(job, columns, row, 1)};
+    notice_gaps(stored.row);
     // Two jobs of a study can share a task and keep different arrays of it.
     for (const Match& match : matches) {
       for (const std::string& name : jobs_[match.job].arrays) {
@@ -111,8 +130,19 @@ class ArchiveReader final : public ResultStore {
     std::uint64_t row = 0;
   };
 
-  const JobView& view_of(const StoredJob& job) const {
-    return views_.at(find_named(jobs_, job.name).value());
+  const JobView& view_of(const StoredJob& job) const { return *views_by_name_.at(job.name); }
+
+  /// Damage can make a row look pending, so the user hears of both.
+  void notice_gaps(const Frame& frame) const {
+    if (!notify_) return;
+    const Column* messages = frame.find("message");
+    const Numbers& statuses = frame.columns.front().values;
+    if (std::ranges::count(statuses, static_cast<double>(Status::pending)) > 0) {
+      std::exchange(notify_, nullptr)(incomplete_notice(path_));
+    } else if (messages != nullptr && contains(messages->spec.labels, damaged_message)) {
+      std::exchange(notify_,
+                    nullptr)(path_ + ": a message is damaged; `dynasweep run --verify` recomputes its task");
+    }
   }
 
   bool stores(const Match& match, std::string_view name) const {
@@ -127,7 +157,7 @@ class ArchiveReader final : public ResultStore {
     std::vector<Match> matches;
     bool is_pending = false;
     for (std::size_t job = 0; job < jobs_.size(); ++job) {
-      const Frame frame = read(jobs_[job], {});
+      const Frame frame = views_[job].read(jobs_[job], {}, 0, jobs_[job].tasks);
       for (std::size_t row = 0; row < frame.rows(); ++row) {
         const TaskId& id = frame.tasks[row];
         if (!prefix.matches(id)) continue;
@@ -147,16 +177,23 @@ class ArchiveReader final : public ResultStore {
   }
 
   std::string path_;
+  /// Empty once it has been called.
+  mutable Notify notify_;
   ArchiveFile file_;
   std::vector<JobView> views_;
+  std::map<std::string, const JobView*> views_by_name_;
   std::vector<StoredJob> jobs_;
   Provenance provenance_;
 };
 
 }  // namespace
 
-std::unique_ptr<ResultStore> open_archive(const std::filesystem::path& path, Scope scope) {
-  return std::make_unique<ArchiveReader>(path, scope);
+std::unique_ptr<ResultStore> open_archive(const std::filesystem::path& path, Scope scope, Notify notify) {
+  return std::make_unique<ArchiveReader>(path, scope, std::move(notify));
+}
+
+std::string incomplete_notice(const std::filesystem::path& path) {
+  return path.string() + ": some tasks have no result; `dynasweep status` counts them";
 }
 
 }  // namespace dynasweep::archive

@@ -1,5 +1,6 @@
 #include "settings_json.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <stdexcept>
@@ -41,9 +42,8 @@ std::string text_of(const Json& json) { return json.dump(-1, ' ', false, Json::e
 /// Version 0.1 wrote a word's bytes as they were, though JSON allows neither control characters nor broken
 /// UTF-8 in a string. No version writes either outside one.
 std::string with_valid_strings(const std::string& json) {
-  const auto utf8 = Json::parse(text_of(json)).get<std::string>();
   std::string valid;
-  for (const char letter : utf8) {
+  for (const char letter : valid_utf8(json)) {
     const auto code = static_cast<unsigned char>(letter);
     valid += code < ' ' ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
   }
@@ -51,6 +51,11 @@ std::string with_valid_strings(const std::string& json) {
 }
 
 }  // namespace
+
+std::string valid_utf8(std::string text) {
+  const bool is_ascii = std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; });
+  return is_ascii ? std::move(text) : Json::parse(text_of(text)).get<std::string>();
+}
 
 std::string to_json(const Settings& settings) {
   Json object = Json::object();

@@ -11,4 +11,7 @@ std::string to_json(const Settings& settings);
 /// Reads what `to_json` wrote, and throws for anything else.
 Settings settings_from_json(const std::string& json);
 
+/// With the replacement character for each byte that is not UTF-8.
+std::string valid_utf8(std::string text);
+
 }  // namespace dynasweep::archive

@@ -1,7 +1,5 @@
 #include "stock.hpp"
 
-#include <tuple>
-
 namespace dynasweep::archive {
 
 Stock::Stock(const std::vector<ArchiveFile>& archives, const StopFlag& stop) {
@@ -15,40 +13,83 @@ Stock::Stock(const std::vector<ArchiveFile>& archives, const StopFlag& stop) {
   }
   messages_.resize(tables_.size());
   entries_.reserve(most);
-  for (std::size_t table = 0; table < tables_.size(); ++table) {
-    tables_[table]->scan(0, tables_[table]->info().rows, [&](Rows& rows) {
-      stop.throw_if_requested();
-      for (std::size_t row = 0; row < rows.count; ++row) {
-        if (!rows.is_finished(row)) continue;
-        entries_.push_back({rows.input(row).id(), rows.first + row, table,
-                            rows.result(row).status() == Status::error, false});
-      }
-    });
+  std::size_t number = 0;
+  for (const ArchiveFile& archive : archives) {
+    std::uint64_t& unfinished = unfinished_rows_.emplace_back(0);
+    for (const Table& table : archive.tables()) {
+      table.scan(0, table.info().rows, [&](Rows& rows) {
+        stop.throw_if_requested();
+        for (std::size_t row = 0; row < rows.count; ++row) {
+          if (!rows.is_finished(row)) {
+            ++unfinished;
+            continue;
+          }
+          entries_.push_back({.id = rows.input(row).id(),
+                              .row = rows.first + row,
+                              .table = number,
+                              .is_error = rows.result(row).status() == Status::error});
+        }
+      });
+      ++number;
+    }
   }
-  const auto rank = [](const Entry& entry) {
-    return std::tuple<bool, std::uint64_t, std::uint64_t>(entry.is_error, entry.table, entry.row);
+  slots_.resize(entries_.size() + entries_.size() / 2 + 1);
+  // Nearly every slot is a miss of the cache, so it is fetched while some others are filled.
+  constexpr std::size_t lead = 16;
+  for (std::size_t entry = 0; entry < entries_.size(); ++entry) {
+    stop.throw_if_requested();
+    if (entry + lead < entries_.size()) __builtin_prefetch(&slots_[home_of(entries_[entry + lead].id)]);
+    index(entry);
+  }
+}
+
+/// Ids are spread evenly, so their bits need no mixing.
+std::size_t Stock::home_of(const TaskId& id) const { return id.high % slots_.size(); }
+
+Stock::Slot& Stock::slot_of(const TaskId& id) {
+  const std::uint64_t tag = id.low >> 40;
+  for (std::size_t place = home_of(id);; place = place + 1 == slots_.size() ? 0 : place + 1) {
+    Slot& slot = slots_[place];
+    if (slot.best_entry == none) slot.tag = tag;
+    if (slot.best_entry == none || (slot.tag == tag && entries_[slot.best_entry].id == id)) return slot;
+  }
+}
+
+/// Entries come in the order of the archives, so a new one passes only errors, and only if it is none.
+void Stock::index(std::size_t entry) {
+  Slot& slot = slot_of(entries_[entry].id);
+  const std::uint64_t best = slot.best_entry;
+  const auto precedes = [&](std::uint64_t other) {
+    return other == none || (entries_[other].is_error && !entries_[entry].is_error);
   };
-  std::sort(entries_.begin(), entries_.end(),
-            [&](const Entry& a, const Entry& b) { return a.id != b.id ? a.id < b.id : rank(a) < rank(b); });
+  if (best != none && next_copies_.empty()) next_copies_.assign(entries_.size(), none);
+  if (precedes(best)) {
+    slot.best_entry = entry;
+    entries_[entry].is_best = true;
+    if (best == none) return;
+    entries_[best].is_best = false;
+    next_copies_[entry] = best;
+    return;
+  }
+  std::uint64_t before = best;
+  while (!precedes(next_copies_[before])) before = next_copies_[before];
+  next_copies_[entry] = std::exchange(next_copies_[before], entry);
 }
 
 Stock::Copies Stock::find(const TaskId& id) {
-  // Ids are spread evenly, so one lies close to the place that its value suggests.
-  const auto size = static_cast<double>(entries_.size());
-  const double guess = std::ldexp(static_cast<double>(id.high), -64) * size;
-  const double reach = 2 * std::sqrt(size);
-  auto low = entries_.begin() + static_cast<std::ptrdiff_t>(std::max(0.0, guess - reach));
-  auto high = entries_.begin() + static_cast<std::ptrdiff_t>(std::min(size, guess + reach));
-  if (low != entries_.begin() && low[-1].id >= id) low = entries_.begin();
-  if (high != entries_.end() && high->id < id) high = entries_.end();
-  const auto found = std::partition_point(low, high, [&](const Entry& entry) { return entry.id < id; });
-  return copies_from(static_cast<std::size_t>(found - entries_.begin()), id);
+  const bool is_expected =
+      expected_ < entries_.size() && entries_[expected_].id == id && entries_[expected_].is_best;
+  const std::uint64_t best = is_expected ? expected_ : slot_of(id).best_entry;
+  if (best == none) return {};
+  expected_ = best + 1;
+  return copies_from(best);
 }
 
-Stock::Copies Stock::copies_from(std::size_t first, const TaskId& id) {
-  std::size_t end = first;
-  while (end < entries_.size() && entries_[end].id == id) ++end;
-  return std::span(entries_).subspan(first, end - first);
+Stock::Copies Stock::copies_from(std::size_t best) {
+  copies_.clear();
+  for (std::uint64_t entry = best; entry != none; entry = next_copies_.empty() ? none : next_copies_[entry])
+    copies_.push_back(&entries_[entry]);
+  return copies_;
 }
 
 Stock::Row Stock::row(std::size_t table, std::uint64_t number) {
@@ -69,6 +110,11 @@ std::string_view Stock::message(const Entry& entry) {
   std::optional<Messages>& messages = messages_[entry.table];
   if (!messages) messages = table_of(entry).read_messages(windows_[entry.table]);
   return table_of(entry).message_of(*messages, entry.row, status);
+}
+
+std::optional<std::span<const double>> Stock::array(const Table& table, std::size_t index,
+                                                    const ArrayPlace& place) {
+  return arrays_.try_emplace({&table, index}, table, index).first->second.read(place);
 }
 
 bool Stock::agree(const Entry& a, const Entry& b) {

@@ -42,27 +42,27 @@ std::vector<Field> result_fields(const TableInfo& info) {
   return fields;
 }
 
-void write_variants(hid_t group, const std::vector<Variant>& variants) {
+void write_variants(AttributeWriter& attributes, const std::vector<Variant>& variants) {
   Words settings;
   Words descriptions;
   for (const Variant& variant : variants) {
     settings.push_back(to_json(variant.settings));
     descriptions.push_back(to_json(variant.descriptions));
   }
-  hdf5::write_words(group, "settings", settings);
-  hdf5::write_words(group, "descriptions", descriptions);
+  attributes.words("settings", settings);
+  attributes.words("descriptions", descriptions);
 }
 
-std::vector<Variant> read_variants(hid_t group) {
-  const Words descriptions = hdf5::read_words(group, "descriptions");
+std::vector<Variant> read_variants(const AttributeReader& attributes) {
+  const Words descriptions = attributes.words("descriptions");
   std::vector<Variant> variants;
-  for (const std::string& settings : hdf5::read_words(group, "settings")) {
+  for (const std::string& settings : attributes.words("settings")) {
     variants.push_back({settings_from_json(settings), settings_from_json(descriptions.at(variants.size()))});
   }
   return variants;
 }
 
-void write_columns(hid_t group, const std::vector<ColumnSpec>& columns) {
+void write_columns(AttributeWriter& attributes, const std::vector<ColumnSpec>& columns) {
   Words names;
   Words types;
   Words help;
@@ -70,27 +70,27 @@ void write_columns(hid_t group, const std::vector<ColumnSpec>& columns) {
     names.push_back(column.name);
     types.push_back(column_type_names[static_cast<std::size_t>(column.type)]);
     help.push_back(column.help);
-    if (column.type == ColumnType::label) hdf5::write_words(group, column.name + ".labels", column.labels);
+    if (column.type == ColumnType::label) attributes.words(column.name + ".labels", column.labels);
   }
-  hdf5::write_words(group, "columns", names);
-  hdf5::write_words(group, "column_types", types);
-  hdf5::write_words(group, "column_help", help);
+  attributes.words("columns", names);
+  attributes.words("column_types", types);
+  attributes.words("column_help", help);
 }
 
-std::vector<ColumnSpec> read_columns(hid_t group) {
-  const Words types = hdf5::read_words(group, "column_types");
-  const Words help = hdf5::read_words(group, "column_help");
+std::vector<ColumnSpec> read_columns(const AttributeReader& attributes) {
+  const Words types = attributes.words("column_types");
+  const Words help = attributes.words("column_help");
   std::vector<ColumnSpec> columns;
-  for (const std::string& name : hdf5::read_words(group, "columns")) {
+  for (const std::string& name : attributes.words("columns")) {
     const std::size_t type = index_of(column_type_names, types.at(columns.size()));
     ColumnSpec column{name, static_cast<ColumnType>(type), help.at(columns.size())};
-    if (column.type == ColumnType::label) column.labels = hdf5::read_words(group, name + ".labels");
+    if (column.type == ColumnType::label) column.labels = attributes.words(name + ".labels");
     columns.push_back(std::move(column));
   }
   return columns;
 }
 
-void create_arrays(hid_t group, const std::vector<ArrayInfo>& arrays) {
+void create_arrays(hid_t group, AttributeWriter& attributes, const std::vector<ArrayInfo>& arrays) {
   const hdf5::Handle folder = hdf5::create_group(group, "arrays");
   Words names;
   for (const ArrayInfo& array : arrays) {
@@ -99,28 +99,28 @@ void create_arrays(hid_t group, const std::vector<ArrayInfo>& arrays) {
     // h5repack fails on an empty dataset.
     hdf5::Dataset::create(folder, array.name, hdf5::record_type(fields),
                           std::max<std::uint64_t>(array.rows, 1));
-    hdf5::write_words(group, array.name + ".columns", array.columns);
+    attributes.words(array.name + ".columns", array.columns);
     names.push_back(array.name);
   }
-  hdf5::write_words(group, "arrays", names);
+  attributes.words("arrays", names);
 }
 
-TableInfo read_info(hid_t group, bool current) {
-  return {.name = hdf5::read_text(group, "name"),
-          .kind = hdf5::read_text(group, "kind"),
+TableInfo read_info(const AttributeReader& attributes, bool current) {
+  return {.name = attributes.text("name"),
+          .kind = attributes.text("kind"),
           .current = current,
-          .subject = hdf5::read_text(group, "subject"),
-          .subject_digest = hdf5::read_text(group, "subject_digest"),
-          .equations = hdf5::read_text(group, "equations"),
-          .variables = hdf5::read_words(group, "variables"),
-          .parameters = hdf5::read_words(group, "parameters"),
-          .initial_columns = hdf5::read_words(group, "initial_columns"),
-          .variants = read_variants(group),
-          .columns = read_columns(group),
-          .arrays = [group] {
+          .subject = attributes.text("subject"),
+          .subject_digest = attributes.text("subject_digest"),
+          .equations = attributes.text("equations"),
+          .variables = attributes.words("variables"),
+          .parameters = attributes.words("parameters"),
+          .initial_columns = attributes.words("initial_columns"),
+          .variants = read_variants(attributes),
+          .columns = read_columns(attributes),
+          .arrays = [&] {
             std::vector<ArrayInfo> arrays;
-            for (const std::string& name : hdf5::read_words(group, "arrays"))
-              arrays.push_back({name, hdf5::read_words(group, name + ".columns")});
+            for (const std::string& name : attributes.words("arrays"))
+              arrays.push_back({name, attributes.words(name + ".columns")});
             return arrays;
           }()};
 }
@@ -128,47 +128,53 @@ TableInfo read_info(hid_t group, bool current) {
 }  // namespace
 
 double TableInfo::bytes() const {
-  double total = static_cast<double>(rows) * static_cast<double>(shape().bytes() + message_bytes);
+  double total =
+      static_cast<double>(rows) * static_cast<double>(shape().bytes() + message_bytes + sizeof(Word));
   for (const ArrayInfo& array : arrays)
     total += static_cast<double>(array.rows) * static_cast<double>(array.columns.size() * sizeof(double));
   return total;
 }
 
 void Table::create(hid_t group, const TableInfo& info) {
-  hdf5::write_text(group, "name", info.name);
-  hdf5::write_text(group, "kind", info.kind);
-  hdf5::write_count(group, "revision", info.revision);
-  hdf5::write_text(group, "implied_settings", to_json(info.implied));
-  hdf5::write_text(group, "subject", info.subject);
-  hdf5::write_text(group, "subject_digest", info.subject_digest);
-  hdf5::write_text(group, "equations", info.equations);
-  hdf5::write_words(group, "variables", info.variables);
-  hdf5::write_words(group, "parameters", info.parameters);
-  hdf5::write_words(group, "initial_columns", info.initial_columns);
-  write_variants(group, info.variants);
-  write_columns(group, info.columns);
+  AttributeWriter attributes(group);
+  attributes.text("name", info.name);
+  attributes.text("kind", info.kind);
+  attributes.count("revision", info.revision);
+  attributes.text("implied_settings", to_json(info.implied));
+  attributes.text("subject", info.subject);
+  attributes.text("subject_digest", info.subject_digest);
+  attributes.text("equations", info.equations);
+  attributes.words("variables", info.variables);
+  attributes.words("parameters", info.parameters);
+  attributes.words("initial_columns", info.initial_columns);
+  write_variants(attributes, info.variants);
+  write_columns(attributes, info.columns);
   hdf5::Dataset::create(group, "inputs", hdf5::record_type(input_fields(info)), info.rows);
   hdf5::Dataset::create(group, "results", hdf5::record_type(result_fields(info)), info.rows);
   hdf5::Dataset::create(group, "messages", hdf5::text_type(message_bytes), info.rows);
-  create_arrays(group, info.arrays);
+  hdf5::Dataset::create(group, "message_checksums", H5T_NATIVE_UINT64, info.rows);
+  create_arrays(group, attributes, info.arrays);
+  attributes.write_checksums();
 }
 
-Table::Table(hid_t group, bool current, std::span<const std::uint64_t> seeds,
-             std::shared_ptr<OverflowReader> overflow)
-    : info_(read_info(group, current)),
-      is_of_first_release_(!hdf5::has_attribute(group, "revision")),
+Table::Table(hid_t group, const AttributeReader& attributes, bool current,
+             std::span<const std::uint64_t> seeds, std::shared_ptr<OverflowReader> overflow)
+    : info_(read_info(attributes, current)),
+      is_of_first_release_(!attributes.has("revision")),
       inputs_(group, "inputs", info_.shape().input_words() * sizeof(Word)),
       results_(group, "results", info_.shape().result_words() * sizeof(Word)),
-      messages_(group, "messages", message_bytes),
+      messages_{{group, "messages", message_bytes}},
       overflow_(std::move(overflow)) {
   info_.rows = inputs_.size();
+  if (hdf5::has_member(group, "message_checksums"))
+    messages_.checksums.emplace(group, "message_checksums", sizeof(Word));
   for (ArrayInfo& array : info_.arrays) {
     array.rows =
         arrays_.emplace_back(group, "arrays/" + array.name, array.columns.size() * sizeof(double)).size();
   }
   if (!is_of_first_release_) {
-    info_.revision = static_cast<unsigned>(hdf5::read_count(group, "revision"));
-    info_.implied = settings_from_json(hdf5::read_text(group, "implied_settings"));
+    info_.revision = static_cast<unsigned>(attributes.count("revision"));
+    info_.implied = settings_from_json(attributes.text("implied_settings"));
   } else {
     info_.revision = revision_from_ids(seeds);
   }
@@ -197,7 +203,8 @@ unsigned Table::revision_from_ids(std::span<const std::uint64_t> seeds) const {
 }
 
 bool Table::is_writable_in_place() const {
-  return results_.is_writable_in_place() && messages_.is_writable_in_place() &&
+  return results_.is_writable_in_place() && messages_.texts.is_writable_in_place() &&
+         (!messages_.checksums || messages_.checksums->is_writable_in_place()) &&
          std::all_of(arrays_.begin(), arrays_.end(),
                      [](const auto& array) { return array.is_writable_in_place(); });
 }
@@ -217,12 +224,16 @@ std::optional<std::vector<double>> Table::read_array(std::size_t array, const Ar
   if (place.rows == 0) return std::vector<double>();
   std::vector<double> values(place.rows * info_.arrays[array].columns.size());
   if (place.home == ArrayPlace::Home::dataset) {
-    arrays_[array].read(place.first, place.rows, values.data());
+    read_array_rows(array, place.first, values);
   } else if (!overflow_->read(place.first, values)) {
     return std::nullopt;
   }
   if (array_checksum(values) != place.checksum) return std::nullopt;
   return values;
+}
+
+void Table::read_array_rows(std::size_t array, std::uint64_t first, std::span<double> values) const {
+  arrays_[array].read(first, values.size() / info_.arrays[array].columns.size(), values.data());
 }
 
 Messages Table::read_messages(Rows& rows) const {

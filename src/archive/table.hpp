@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "attributes.hpp"
 #include "dynasweep/core/settings.hpp"
 #include "hdf5.hpp"
 #include "messages.hpp"
@@ -69,7 +70,7 @@ class Table {
  public:
   static void create(hid_t group, const TableInfo& info);
   /// `seeds` are those of the archive's studies, for a group that does not state its revision.
-  Table(hid_t group, bool current, std::span<const std::uint64_t> seeds,
+  Table(hid_t group, const AttributeReader& attributes, bool current, std::span<const std::uint64_t> seeds,
         std::shared_ptr<OverflowReader> overflow);
 
   const TableInfo& info() const { return info_; }
@@ -91,6 +92,8 @@ class Table {
   }
   /// Nothing if it fails its checksum, or is gone from the overflow.
   std::optional<std::vector<double>> read_array(std::size_t array, const ArrayPlace& place) const;
+  /// Whatever those rows of the dataset hold.
+  void read_array_rows(std::size_t array, std::uint64_t first, std::span<double> values) const;
   /// Those of the rows that have one. Take each from the result with `message_of`.
   Messages read_messages(Rows& rows) const;
   /// Empty if the row has none.
@@ -114,7 +117,7 @@ class Table {
   bool is_of_first_release_;
   hdf5::Dataset inputs_;
   hdf5::Dataset results_;
-  hdf5::Dataset messages_;
+  MessageDatasets messages_;
   std::vector<hdf5::Dataset> arrays_;
   std::shared_ptr<OverflowReader> overflow_;
 };

@@ -56,7 +56,9 @@ class ArchiveWriter::State {
         descriptor_(path, O_RDWR),
         overflow_(overflow_folder(path), rank),
         file_(name_for_hdf5(path, descriptor_),
-              sharing == Sharing::alone ? hdf5::Mode::write : hdf5::Mode::write_from_all_ranks) {}
+              sharing == Sharing::alone ? hdf5::Mode::write : hdf5::Mode::write_from_all_ranks) {
+    if (file_.header().layout != layout_of(plan)) throw_lost(path);
+  }
 
   Overflow& overflow() { return overflow_; }
 
@@ -115,8 +117,8 @@ class ArchiveWriter::State {
   static Messages messages_of(const Run& run, const Records& records, std::uint64_t first_row) {
     Messages messages;
     for (std::size_t row = 0; row < run.tasks.count; ++row) {
-      const std::string_view message = records.message(run.first_record + row);
-      if (!message.empty()) messages.add(first_row + row, message);
+      const std::size_t record = run.first_record + row;
+      if (is_failure(records.status(record))) messages.add(first_row + row, records.message(record));
     }
     return messages;
   }

@@ -10,6 +10,7 @@ dynasweep_module(cli
     export.cpp
     list.cpp
     merge.cpp
+    outputs.cpp
     plot.cpp
     predict.cpp
     progress_display.cpp

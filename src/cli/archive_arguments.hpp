@@ -9,6 +9,7 @@
 
 #include "command.hpp"
 #include "dynasweep/archive/reader.hpp"
+#include "outputs.hpp"
 
 namespace dynasweep::cli {
 
@@ -21,7 +22,8 @@ class ArchiveArguments {
   }
   const std::string& path() const { return path_; }
   std::unique_ptr<ResultStore> open() const {
-    auto store = archive::open_archive(path_, all_ ? archive::Scope::all : archive::Scope::current);
+    auto store = archive::open_archive(path_, all_ ? archive::Scope::all : archive::Scope::current,
+                                       [](const std::string& notice) { fmt::print(stderr, "{}\n", notice); });
     Words others;
     for (const StoredJob& job : store->jobs()) {
       if (has_earlier_subject(*store, job)) others.push_back(fmt::format("{} ({})", job.name, job.subject));
@@ -32,14 +34,7 @@ class ArchiveArguments {
   }
 
   /// Refuses, before any work, an output that cannot be written or would replace the archive.
-  void check_output(const std::filesystem::path& output) const {
-    std::error_code absent;
-    if (std::filesystem::equivalent(output, path_, absent))
-      throw InputError(output.string() + ": that is the archive itself");
-    if (output.has_parent_path() && !std::filesystem::is_directory(output.parent_path(), absent)) {
-      throw InputError(output.parent_path().string() + ": no such folder");
-    }
-  }
+  void check_output(const std::filesystem::path& output) const { require_output(output, path_); }
 
  private:
   std::string path_;

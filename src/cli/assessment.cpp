@@ -6,7 +6,7 @@
 
 #include "dynasweep/archive/disk.hpp"
 #include "dynasweep/archive/outdated.hpp"
-#include "dynasweep/archive/reader.hpp"
+#include "dynasweep/archive/prepare.hpp"
 #include "dynasweep/cluster/duration.hpp"
 #include "dynasweep/config/study_file.hpp"
 #include "dynasweep/core/error.hpp"
@@ -58,13 +58,10 @@ void Assessment::require_time(double limit_seconds) const {
 
 void Assessment::require_archive(const std::string& archive) const {
   archive::require_folder(archive);
-  if (std::filesystem::exists(archive)) {
-    archive::open_archive(archive, archive::Scope::current);
-    archive::require_writable(archive);
-    return;
-  }
+  archive::require_writable(archive);
+  const double bytes = archive::free_bytes_needed(archive, plan_);
   try {
-    archive::require_space(archive, archive::archive_bytes(plan_));
+    archive::require_space(archive, bytes);
   } catch (const std::runtime_error& error) {
     throw InputError(error.what());
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "commands.hpp"
+#include "dynasweep/archive/reader.hpp"
 #include "dynasweep/core/text.hpp"
 
 namespace dynasweep::cli {
@@ -20,6 +21,8 @@ class MergeCommand final : public Command {
     if (inputs_.size() < 2)
       throw InputError("merge needs two or more archives: dynasweep merge A B -o ARCHIVE");
     const archive::MergeSummary summary = archive::merge_archives({inputs_.begin(), inputs_.end()}, output_);
+    for (const std::filesystem::path& input : summary.incomplete)
+      fmt::print(stderr, "{}\n", archive::incomplete_notice(input));
     fmt::print("{}: {}; {} finished more than once, of which {} differ{}\n", output_,
                counted(summary.tasks, "task"), summary.shared, summary.differing,
                summary.differing > 0 ? " (the first archive's rows are kept)" : "");

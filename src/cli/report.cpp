@@ -15,10 +15,7 @@ class ReportCommand : public Command {
   }
 
   ExitCode run(const Catalogue& catalogue) override {
-    // The ending keeps a slip of the hand from replacing a study or another archive.
-    if (!output_.ends_with(".html") && !output_.ends_with(".htm"))
-      throw InputError(output_ + ": a report's name must end in .html");
-    archive_.check_output(output_);
+    require_report_output(output_, archive_.path());
     const report::HtmlReport page =
         report::make_html_report(*archive_.open(), report::Presentations(catalogue),
                                  std::filesystem::path(archive_.path()).filename().string());

@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include <fmt/format.h>
 
 #include "commands.hpp"
@@ -17,6 +19,9 @@
 namespace dynasweep::cli {
 namespace {
 
+/// Of whether the archive is still the file that the run opened.
+constexpr double seconds_between_checks = 0.5;
+
 /// One rank's part in a run.
 class Run {
  public:
@@ -31,6 +36,7 @@ class Run {
   }
 
   ExitCode complete(archive::Verify verify, StopFlag& stop) {
+    cluster::allow_time_to_save();
     const std::uint64_t signature = world_.from_master(archive::plan_signature(*plan_));
     world_.together([&] {
       if (signature != archive::plan_signature(*plan_))
@@ -50,7 +56,10 @@ class Run {
     });
     bool is_complete = progress.finished == backlog_.tasks;
     world_.together([&] {
-      if (world_.is_master() && is_complete) is_complete = finish_archive(stop);
+      if (!world_.is_master()) return;
+      lock_->require_intact();
+      if (is_complete) is_complete = finish_archive(stop);
+      lock_->require_intact();
     });
     return conclude(progress, is_complete);
   }
@@ -64,7 +73,11 @@ class Run {
     lock_.emplace(archive_, archive::ArchiveLock::Role::owner);
     if (!lock_->is_enforced())
       say("this file system has no locks: take care that no second run uses " + archive_);
+    // slurm/sweep.sbatch sets it, so that a later job can wait for this one.
+    if (const char* job = std::getenv("DYNASWEEP_JOB")) lock_->sign(job);
     backlog_ = archive::prepare_archive(archive_, *plan_, verify, stop);
+    lock_->follow_rewrite();
+    lock_->require_intact();
     lock_->share();
     const auto mention = [this](std::uint64_t count, std::string_view noun, std::string_view remark) {
       if (count > 0) say(fmt::format("{}: {}", counted(count, noun), remark));
@@ -96,8 +109,14 @@ class Run {
       const cluster::Rank rank{world_, *plan_, *writer, stop};
       if (world_.is_master()) {
         ProgressDisplay display(plan_->size(), plan_->size() - backlog_.tasks);
-        progress = cluster::run_master(rank, backlog_.ranges,
-                                       [&](const cluster::Progress& now) { display.show(now); });
+        lock_->require_intact();
+        Stopwatch since_checked;
+        progress = cluster::run_master(rank, backlog_.ranges, [&](const cluster::Progress& now) {
+          display.show(now);
+          if (since_checked.seconds() < seconds_between_checks) return;
+          lock_->require_intact();
+          since_checked = {};
+        });
         display.clear();
       } else {
         cluster::run_worker(rank);
@@ -109,7 +128,7 @@ class Run {
 
   /// A network file system that mixes up the writes of several nodes must not pass for a success. False if a
   /// stop comes before the archive has all its arrays.
-  bool finish_archive(const StopFlag& stop) const {
+  bool finish_archive(const StopFlag& stop) {
     const archive::ArchiveSummary summary = archive::summarise_archive(archive_);
     for (const archive::JobSummary& job : summary.jobs) {
       if (job.statuses.contains(Status::pending))
@@ -119,6 +138,7 @@ class Run {
     if (summary.overflowing_rows == 0) return true;
     try {
       const archive::Backlog left = archive::prepare_archive(archive_, *plan_, archive::Verify::rows, stop);
+      lock_->follow_rewrite();
       if (left.tasks > left.errors)
         fail_for_lost("the arrays of " + counted(left.tasks - left.errors, "task"));
     } catch (const Interrupted&) {

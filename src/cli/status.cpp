@@ -50,9 +50,18 @@ class StatusCommand final : public Command {
     arguments.flag("--all", all_, "Include the rows of earlier studies");
     arguments.flag("--progress-mark", only_mark_,
                    "Print only a number that changes whenever a task gains a result");
+    arguments.flag("--writer", only_writer_,
+                   "Print only who is writing to the archive: a SLURM job's id, 'unknown' or nothing");
   }
 
   ExitCode run(const Catalogue& /*catalogue*/) override {
+    if (only_writer_) {
+      if (const auto job = archive::ArchiveLock::holder(archive_))
+        fmt::print("{}\n", job->empty() ? "unknown" : *job);
+      return exit_complete;
+    }
+    // A run may end while its rows are counted.
+    const bool was_in_use = archive::ArchiveLock::is_held(archive_);
     const archive::ArchiveSummary summary =
         archive::summarise_archive(archive_, all_ ? archive::Scope::all : archive::Scope::current,
                                    only_mark_ ? archive::Detail::counts : archive::Detail::counts_and_causes);
@@ -78,7 +87,7 @@ class StatusCommand final : public Command {
           "arrays of {} wait in {}; the next run, or the end of this one, moves them into the archive\n",
           counted(summary.overflowing_rows, "task"), archive::overflow_folder(archive_).string());
     }
-    if (archive::ArchiveLock::is_held(archive_)) {
+    if (was_in_use || archive::ArchiveLock::is_held(archive_)) {
       fmt::print("a run is writing to it now\n");
     } else if (summary.damaged_rows > 0) {
       fmt::print("{} damaged or half written; a run recomputes them\n", counted(summary.damaged_rows, "row"));
@@ -90,6 +99,7 @@ class StatusCommand final : public Command {
   std::string archive_;
   bool all_ = false;
   bool only_mark_ = false;
+  bool only_writer_ = false;
 };
 
 }  // namespace

@@ -1,13 +1,16 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "assessment.hpp"
 #include "commands.hpp"
-#include "dynasweep/archive/disk.hpp"
+#include "dynasweep/archive/lock.hpp"
 #include "dynasweep/cluster/duration.hpp"
 #include "dynasweep/cluster/slurm.hpp"
 #include "dynasweep/core/text.hpp"
+#include "dynasweep/core/words.hpp"
+#include "outputs.hpp"
 
 namespace dynasweep::cli {
 namespace {
@@ -44,9 +47,17 @@ class SubmitCommand final : public Command {
       fmt::print("{}", cluster::sweep_script_for(submission));
       return exit_complete;
     }
-    const std::string job = cluster::submit_script(cluster::sweep_script_for(submission), sbatch_arguments_);
+    const std::string job = cluster::submit_sweep(submission, jobs_to_wait_for(), sbatch_arguments_);
+    if (job.empty()) {
+      fmt::print(stderr, "sbatch took the job but gave no id; `squeue` shows whether it is queued\n");
+      if (report_.empty()) return exit_complete;
+      throw std::runtime_error("the report was not submitted, as it could not wait for that job");
+    }
     fmt::print("Submitted batch job {}\n", job);
-    if (!report_.empty()) submit_report(submission, job);
+    if (!report_.empty()) {
+      fmt::print("Submitted batch job {} for the report\n",
+                 cluster::submit_report(submission, fs::absolute(report_), job, sbatch_arguments_));
+    }
     return exit_complete;
   }
 
@@ -54,7 +65,7 @@ class SubmitCommand final : public Command {
   cluster::Submission checked_submission() const {
     if (ranks_.value_or(0) == 0) throw InputError("--ntasks: give the number of ranks, 1 or more");
     if (!site_.empty() && !fs::is_regular_file(site_)) throw InputError({site_}, "no such file");
-    if (!report_.empty()) archive::require_folder(report_);
+    if (!report_.empty()) require_report_output(report_, archive_);
     if (!sbatch_arguments_.empty() && !sbatch_arguments_.front().starts_with('-')) {
       throw InputError(
           fmt::format("unexpected argument '{}'; options for sbatch go after --", sbatch_arguments_.front()));
@@ -71,14 +82,16 @@ class SubmitCommand final : public Command {
             .max_requeues = max_requeues_};
   }
 
-  void submit_report(const cluster::Submission& submission, const std::string& sweep_job) const {
-    // It needs the sweep's account and partition, but only one core.
-    Words arguments = sbatch_arguments_;
-    arguments.insert(arguments.end(),
-                     {"--nodes=1", "--ntasks=1", "--ntasks-per-node=1", "--dependency=afterok:" + sweep_job});
-    const std::string job =
-        cluster::submit_script(cluster::report_script_for(submission, fs::absolute(report_)), arguments);
-    fmt::print("Submitted batch job {} for the report\n", job);
+  /// Warns of whatever is using the archive, or is queued to.
+  Words jobs_to_wait_for() const {
+    Words jobs = cluster::jobs_submitted_for(archive_);
+    const std::optional<std::string> writer = archive::ArchiveLock::holder(archive_);
+    if (writer && !writer->empty()) add_once(jobs, *writer);
+    if (writer || !jobs.empty()) {
+      fmt::print(stderr, "warning: {} is in use by {}; the new job will wait for it to end\n", archive_,
+                 jobs.empty() ? "another run" : fmt::format("job {}", fmt::join(jobs, " and job ")));
+    }
+    return jobs;
   }
 
   std::string study_;

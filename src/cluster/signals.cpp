@@ -1,8 +1,10 @@
 #include "dynasweep/cluster/signals.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <csignal>
+#include <ctime>
 
 #include <sys/time.h>
 #include <unistd.h>
@@ -14,8 +16,37 @@ namespace {
 
 StopFlag stop_flag;
 
-// A second signal means no more than the first: SLURM and mpirun both pass on one TERM.
+/// SLURM leaves 30 s between TERM and KILL, unless a site sets less.
+constexpr time_t seconds_to_save = 10;
+std::atomic<time_t> grace_seconds = 1;
+std::atomic<bool> is_ending = false;
+timer_t grace_timer;
+
 void request_stop(int /*signal*/) { stop_flag.request(); }
+
+// A second signal means no more than the first: SLURM and mpirun both pass on one TERM.
+void request_end(int /*signal*/) {
+  stop_flag.request();
+  if (is_ending.exchange(true)) return;
+  const itimerspec once{.it_value = {grace_seconds, 0}};
+  ::timer_settime(grace_timer, 0, &once, nullptr);
+}
+
+// To the archive this is a kill, which loses no finished row.
+void end_now(int /*signal*/) {
+  static constexpr char message[] =
+      "dynasweep: stopped, without waiting any longer for a task, a file or MPI; finished rows are kept, and "
+      "the same command goes on\n";
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, message, sizeof message - 1);
+  ::_exit(exit_stopped_early);
+}
+
+void handle(int number, void (*handler)(int)) {
+  struct sigaction action {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  ::sigaction(number, &action, nullptr);
+}
 
 // This function and the next run on a processor that lacks the build's instructions, so they only make calls.
 void explain_illegal_instruction(int /*signal*/) {
@@ -35,14 +66,19 @@ void explain_illegal_instruction(int /*signal*/) {
 }  // namespace
 
 StopFlag& stop_on_signals() {
-  struct sigaction action {};
-  action.sa_handler = request_stop;
-  action.sa_flags = SA_RESTART;
-  for (const int number : {SIGUSR1, SIGTERM, SIGINT, SIGALRM}) ::sigaction(number, &action, nullptr);
+  sigevent expiry{};
+  expiry.sigev_notify = SIGEV_SIGNAL;
+  expiry.sigev_signo = SIGRTMIN;
+  const bool has_timer = ::timer_create(CLOCK_MONOTONIC, &expiry, &grace_timer) == 0;
+  handle(SIGRTMIN, end_now);
+  for (const int number : {SIGUSR1, SIGALRM}) handle(number, request_stop);
+  for (const int number : {SIGTERM, SIGINT}) handle(number, has_timer ? request_end : request_stop);
   // A limit on the size of files then gives an error with a message, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
   return stop_flag;
 }
+
+void allow_time_to_save() { grace_seconds = seconds_to_save; }
 
 void stop_after(double seconds) {
   // A delay of zero would cancel the timer.

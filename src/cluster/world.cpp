@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <mpi.h>
 
+#include "dynasweep/archive/lock.hpp"
 #include "dynasweep/core/stop.hpp"
 #include "dynasweep/core/stopwatch.hpp"
 
@@ -29,16 +30,13 @@ bool has_fellow_ranks() {
   return !environment("PMIX_RANK").empty() || !environment("PMI_RANK").empty();
 }
 
-/// Defaults for Open MPI. What the user has set stays.
-void choose_components() {
-  const auto prefer = [](const char* name, const char* value) { ::setenv(name, value, 0); };
-  // ompio guards its shared file pointer, which we never use, with a named semaphore. A kill while it is held
-  // makes every later open of that file name hang.
-  prefer("OMPI_MCA_io_ompio_priority", "1");
-  prefer("OMPI_MCA_sharedfp", "^sm,lockedfile");
-  // On one node there is no fast network to look for, and looking takes a good part of a second.
-  const std::string_view size = environment("OMPI_COMM_WORLD_SIZE");
-  if (!size.empty() && size == environment("OMPI_COMM_WORLD_LOCAL_SIZE")) prefer("OMPI_MCA_pml", "ob1");
+/// The one thing that we set in Open MPI, as no part of a run uses a shared file pointer, and each of ompio's
+/// three kinds leaves something behind after a kill: files beside the archive, or a semaphore that makes the
+/// next run hang. ompio opens no file unless one kind is loaded, but takes none whose priority is negative.
+void turn_off_shared_file_pointers() {
+  if (!environment("OMPI_MCA_sharedfp").empty()) return;
+  ::setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 1);
+  ::setenv("OMPI_MCA_sharedfp_sm_priority", "-1", 1);
 }
 
 bool is_complete(MPI_Request& request) {
@@ -56,6 +54,8 @@ void sleep_until_complete(MPI_Request& request) {
 struct Outcome {
   ExitCode code = exit_complete;
   std::string message;
+  /// Whether the same command will find the finished rows.
+  bool can_resume = true;
 
   std::string message_on(std::size_t rank) const {
     return rank == 0 ? message : fmt::format("{} (on rank {})", message, rank);
@@ -70,6 +70,8 @@ Outcome outcome_of(const std::function<void()>& step) {
     return {exit_stopped_early, "stopped before any task ran; run the same command to go on"};
   } catch (const InputError& error) {
     return {exit_bad_input, error.what()};
+  } catch (const archive::LostArchive& error) {
+    return {exit_failure, fmt::format("dynasweep: {}", error.what()), false};
   } catch (const std::exception& error) {
     return {exit_failure, fmt::format("dynasweep: {}", error.what())};
   }
@@ -89,7 +91,7 @@ struct World::Sending {
 // MPI's default error handler ends the job with a message, so no result needs checking.
 World::World() : uses_mpi_(has_fellow_ranks()) {
   if (!uses_mpi_) return;
-  choose_components();
+  turn_off_shared_file_pointers();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   int rank = 0;
@@ -162,8 +164,8 @@ std::optional<World::Message> World::poll() {
 void World::or_abort(const std::function<void()>& step) const {
   const Outcome outcome = outcome_of(step);
   if (outcome.code == exit_complete) return;
-  fmt::print(stderr, "{}\nFinished rows are kept; run the same command to go on.\n",
-             outcome.message_on(rank_));
+  fmt::print(stderr, "{}\n{}", outcome.message_on(rank_),
+             outcome.can_resume ? "Finished rows are kept; run the same command to go on.\n" : "");
   if (uses_mpi_) MPI_Abort(MPI_COMM_WORLD, exit_failure);
   std::_Exit(exit_failure);
 }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <fstream>
 
+#include <boost/locale/utf.hpp>
 #include <fmt/format.h>
 
 namespace dynasweep::config {
@@ -37,6 +38,19 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t max_by
   }
   if (file.bad()) throw refusal(std::strerror(errno));
   return text;
+}
+
+void require_utf8(std::string_view text, const Location& where, std::string_view what) {
+  namespace utf = boost::locale::utf;
+  for (auto next = text.begin(); next != text.end();) {
+    const auto byte = static_cast<unsigned char>(*next);
+    const utf::code_point letter = utf::utf_traits<char>::decode(next, text.end());
+    if (letter != utf::illegal && letter != utf::incomplete) continue;
+    throw InputError(where, fmt::format("{} is not UTF-8: its byte 0x{:02X} suggests the encoding Latin-1 or "
+                                        "Windows-1252; save the file as UTF-8, or convert it with `iconv -f "
+                                        "WINDOWS-1252 -t UTF-8`",
+                                        what, byte));
+  }
 }
 
 std::string_view without_byte_order_mark(std::string_view text) {

@@ -14,6 +14,9 @@ namespace dynasweep::config {
 std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes,
                            const Location& named_at);
 
+/// Throws an InputError that names the likely encoding, unless the text is UTF-8. `what` says what it is.
+void require_utf8(std::string_view text, const Location& where, std::string_view what);
+
 std::string_view without_byte_order_mark(std::string_view text);
 std::string lower_case(std::string_view text);
 

@@ -12,4 +12,5 @@ dynasweep_warnings(probe_program)
 
 dynasweep_test(archive SOURCES archive_test.cpp USES probe LIBRARIES HDF5::HDF5 MPI::MPI_C)
 dynasweep_test(revision SOURCES revision_test.cpp USES probe LIBRARIES HDF5::HDF5 MPI::MPI_C LABEL program)
+dynasweep_test(damage SOURCES damage_test.cpp USES probe LABEL program TIMEOUT 1800)
 add_dependencies(revision_test probe_program)

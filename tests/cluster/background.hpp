@@ -19,6 +19,8 @@ namespace dynasweep::test {
 /// The program with the job `probe`, quoted for the shell.
 inline std::string probe_program() { return shell_word(PROBE_PROGRAM); }
 
+inline bool has_open_mpi() { return mpirun(1).find("--oversubscribe") != std::string::npos; }
+
 /// A study of Lorenz's system with this many points.
 inline std::string study_of(int points, const std::string& jobs) {
   return fmt::format(
@@ -50,7 +52,7 @@ class Background {
     // A killed Open MPI leaves files behind, which then go with the folder. By default mpirun also waits for
     // two seconds whenever a rank has failed.
     const std::string line = fmt::format(
-        "cd {} && export TMPDIR=$PWD OMPI_MCA_btl_vader_backing_directory=$PWD "
+        "cd {} && export LAUNCHED_BY=$$ TMPDIR=$PWD OMPI_MCA_btl_vader_backing_directory=$PWD "
         "OMPI_MCA_btl_sm_backing_directory=$PWD"
         " OMPI_MCA_odls_base_sigkill_timeout=0 && exec {} </dev/null >log 2>&1",
         shell_word(folder.path().string()), command);
@@ -74,8 +76,10 @@ class Background {
   /// The same for one of the ranks that the command, an mpirun, has started.
   bool signal_rank(int rank, int number) const {
     for (const auto& process : std::filesystem::directory_iterator("/proc")) {
-      if (!has_line(process.path() / "status", fmt::format("PPid:\t{}", pid_), '\n')) continue;
-      if (!has_line(process.path() / "environ", fmt::format("OMPI_COMM_WORLD_RANK={}", rank), '\0')) continue;
+      const std::string variable = has_open_mpi() ? "OMPI_COMM_WORLD_RANK" : "PMI_RANK";
+      if (!has_line(process.path() / "environ", fmt::format("{}={}", variable, rank), '\0')) continue;
+      // MPICH's ranks are not the launcher's children, but they too have its environment.
+      if (!has_line(process.path() / "environ", fmt::format("LAUNCHED_BY={}", pid_), '\0')) continue;
       return ::kill(std::stoi(process.path().filename()), number) == 0;
     }
     return false;

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "cluster/background.hpp"
+#include "cluster/runs.hpp"
 #include "dynasweep/archive/lock.hpp"
 
 namespace dynasweep::test {
@@ -11,33 +11,6 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 namespace fs = std::filesystem;
-
-class Runs : public testing::Test {
- protected:
-  /// Without a launcher for 0 ranks.
-  static std::string command(int ranks, const std::string& arguments = "run study.yaml -o a.h5") {
-    return fmt::format("{} {} {}", ranks == 0 ? "" : mpirun(ranks), probe_program(), arguments);
-  }
-  Finished probe(const std::string& arguments) const { return folder.shell(command(0, arguments)); }
-  void write_study(int points, const std::string& jobs) const {
-    folder.write("study.yaml", study_of(points, jobs));
-  }
-  std::string log() const { return read_file(folder.path("log")); }
-
-  /// The results of a run that nothing disturbs.
-  Snapshots unbroken(int ranks = 0) const {
-    fs::remove(folder.path("unbroken.h5"));
-    const Finished run = folder.shell(command(ranks, "run study.yaml -o unbroken.h5"));
-    EXPECT_EQ(run.exit_code, 0) << run.err;
-    return snapshots_of(folder.path("unbroken.h5"));
-  }
-
-  /// Two tasks that end at once, and two that go on until they are stopped.
-  void write_endless_study() const { write_study(2, "{kind: probe, pause: [0, 1000]}"); }
-
-  Workspace folder;
-  fs::path archive = folder.path("a.h5");
-};
 
 const std::string every_job = R"(
 system: dynamo
@@ -76,6 +49,7 @@ TEST_F(Runs, GiveTheSameBitsAfterAKillAndAResume) {
 }
 
 TEST_F(Runs, GiveTheSameBitsAcrossTwoNodesOverTcp) {
+  if (!has_open_mpi()) GTEST_SKIP() << "two_nodes.sh uses the options of Open MPI";
   const std::string two_nodes = "bash " + shell_word(source_file("tests/cluster/two_nodes.sh").string());
   const Finished trial = folder.shell(two_nodes + " hostname");
   if (trial.exit_code != 0) GTEST_SKIP() << "cannot make network namespaces here: " << trial.err;
@@ -220,12 +194,14 @@ TEST_F(Runs, EndWithAMessageWhenOneRankCannotWrite) {
 }
 
 TEST_F(Runs, DoNotSucceedIfTheFileSystemLostTheirRows) {
-  write_study(40, "{kind: probe, pause: 0.05, keep: []}");
+  write_study(80, "{kind: probe, pause: 0.05, keep: []}");
   Background run(folder, command(0));
   ASSERT_TRUE(eventually([&] { return tasks_done(archive) > 0; }));
-  // The run goes on writing to the file that it has open.
-  fs::copy_file(archive, folder.path("stale.h5"));
-  fs::rename(folder.path("stale.h5"), archive);
+  // As when another node writes back a stale page.
+  const std::string stale = read_file(archive);
+  const std::uint64_t done = tasks_done(archive);
+  ASSERT_TRUE(eventually([&] { return tasks_done(archive) > done; }));
+  std::fstream(archive, std::ios::in | std::ios::out | std::ios::binary) << stale;
   EXPECT_EQ(run.exit_code(), 1);
   EXPECT_THAT(log(), HasSubstr("did not reach a.h5"));
 }

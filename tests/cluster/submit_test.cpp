@@ -1,47 +1,16 @@
 #include <gmock/gmock.h>
 
-#include "cluster/background.hpp"
+#include "cluster/mocked_slurm.hpp"
+#include "dynasweep/archive/lock.hpp"
 
 namespace dynasweep::test {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-/// With stand-ins for SLURM's commands, which note how they were called.
-class Submit : public testing::Test {
- protected:
-  Submit() {
-    std::filesystem::create_directory(folder.path("bin"));
-    stand_in("sbatch", R"(cat >submitted; printf '%s\n' "$@" >arguments; echo '41;cluster')");
-    stand_in("scontrol", R"(echo "$@" >requeued)");
-    stand_in("srun", "exit 1");
-    leave_time("1-02:03:04");
-  }
-
-  void stand_in(const std::string& name, const std::string& body) const {
-    std::filesystem::permissions(folder.write("bin/" + name, "#!/bin/sh\n" + body),
-                                 std::filesystem::perms::owner_all);
-  }
-  void leave_time(const std::string& left) const {
-    stand_in("squeue", fmt::format(R"(case "$*" in *%L) echo {} ;; *) echo RUNNING ;; esac)", left));
-  }
-  Finished shell(const std::string& command) const {
-    return folder.shell("export PATH=$PWD/bin:$PATH; " + command);
-  }
-  Finished submit(const std::string& arguments) const {
-    return shell(probe_program() + " submit " + arguments);
-  }
-
-  Finished run_script(const std::string& environment = "") const {
-    std::filesystem::remove(folder.path("requeued"));
-    return shell(fmt::format("SLURM_JOB_ID=41 DYNASWEEP={} {} bash {} study.yaml a.h5", probe_program(),
-                             environment, shell_word(source_file("slurm/sweep.sbatch").string())));
-  }
-  bool was_requeued() const { return std::filesystem::exists(folder.path("requeued")); }
-
-  Workspace folder;
-};
+using Submit = MockedSlurm;
 
 TEST_F(Submit, PassesOnTheOneScriptWithNamesThatStayText) {
   const std::string name = "=1+1 <script> a_b%\" it's $(touch hit)\n#SBATCH --hold";
@@ -78,32 +47,58 @@ TEST_F(Submit, RefusesBeforeItSubmits) {
   EXPECT_EQ(submit("study.yaml -o a.h5 --ntasks 2 --time 9d").exit_code, 1);
 }
 
-TEST_F(Submit, TheScriptStopsInTimeAndRequeuesOnlyAfterProgressAndBelowTheCap) {
-  leave_time("0:17");
-  folder.write("study.yaml", study_of(1000, "{kind: probe, pause: 0.05}"));
-  EXPECT_EQ(run_script().exit_code, 75);
-  EXPECT_EQ(read_file(folder.path("requeued")), "requeue 41\n");
-  EXPECT_THAT(run_script("SLURM_RESTART_COUNT=20").err, HasSubstr("requeued 20 times"));
-  EXPECT_FALSE(was_requeued());
-
-  leave_time("0:09");
-  folder.write("study.yaml", study_of(2, "{kind: probe, pause: 1000}"));
-  EXPECT_THAT(run_script().err, HasSubstr("finished no task"));
-  EXPECT_FALSE(was_requeued());
-  folder.write("study.yaml", "system: nonesuch");
-  EXPECT_EQ(run_script().exit_code, 2);
-  EXPECT_FALSE(was_requeued());
+TEST_F(Submit, RefusesAReportThatCouldNotBeWritten) {
+  folder.write("study.yaml", study_of(3, "{kind: probe}"));
+  std::filesystem::create_directory(folder.path("folder.html"));
+  for (const std::string report : {"r.pdf", "folder.html", "absent/r.html", "a.html"}) {
+    const Finished run = submit("study.yaml -o a.html -n 2 -t 1h --report " + report);
+    EXPECT_EQ(run.exit_code, 2) << report;
+    EXPECT_THAT(run.err, testing::StartsWith(report.substr(0, report.find('/')) + ": "));
+  }
+  EXPECT_FALSE(std::filesystem::exists(folder.path("submitted")));
 }
 
-TEST_F(Submit, TheScriptPassesOverALauncherThatStartsLoneProcesses) {
-  leave_time("UNLIMITED");
-  stand_in("srun", R"(shift 2; "$@"; "$@")");
-  stand_in("mpirun", fmt::format(R"(shift 4; PATH=${{PATH#*:}} exec {} "$@")", mpirun(2)));
+TEST_F(Submit, LetsItsTimeWinOverTheProfile) {
   folder.write("study.yaml", study_of(3, "{kind: probe}"));
-  const Finished job = run_script("SLURM_NTASKS=2");
-  EXPECT_EQ(job.exit_code, 0) << job.err;
-  EXPECT_THAT(job.err,
-              testing::AllOf(HasSubstr("with mpirun"), HasSubstr("on 2 ranks"), Not(HasSubstr("requeu"))));
+  stand_in("sbatch", "cat >submitted; env >environment; echo 41");
+  shell("SBATCH_TIMELIMIT=5 SBATCH_NO_REQUEUE=1 SBATCH_ACCOUNT=mine " + probe_program() +
+        " submit study.yaml -o a.h5 -n 2 -t 1h");
+  EXPECT_THAT(read_file(folder.path("environment")),
+              AllOf(HasSubstr("SBATCH_ACCOUNT"), Not(HasSubstr("SBATCH_TIMELIMIT")),
+                    Not(HasSubstr("SBATCH_NO_REQUEUE"))));
+}
+
+TEST_F(Submit, GivesTheReportItsJobIdAndLeavesTheLog) {
+  folder.write("study.yaml", study_of(3, "{kind: probe}"));
+  stand_in("sbatch", R"sh(cat >submitted; echo " $*" >arguments; echo 'Welcome, 12 jobs are queued'
+                          grep -qE -e ' --qu| -[a-z]*Q' arguments || echo 41; echo 'You have 7 hours left')sh");
+  for (const std::string quiet : {"--quiet", "--qui", "-Q", "-vQ"}) {
+    const Finished run = submit("study.yaml -o a.h5 -n 2 -t 1h --report r.html -- --output run.log " + quiet);
+    EXPECT_EQ(run.exit_code, 0) << run.err;
+    EXPECT_THAT(read_file(folder.path("arguments")),
+                HasSubstr("--open-mode=append --dependency=afterok:41\n"));
+  }
+  stand_in("sbatch", R"(cat >submitted; echo "$*" >arguments)");
+  const Finished silent = submit("study.yaml -o a.h5 -n 2 -t 1h --report r.html");
+  EXPECT_EQ(silent.exit_code, 1);
+  EXPECT_THAT(silent.err, HasSubstr("the report was not submitted"));
+  EXPECT_EQ(read_file(folder.path("arguments")), "--parsable\n");
+}
+
+TEST_F(Submit, WarnsOfAnArchiveInUseAndWaitsForItsJob) {
+  folder.write("study.yaml", study_of(3, "{kind: probe}"));
+  const std::string arguments = "study.yaml -o a.h5 -n 2 -t 1h";
+  EXPECT_THAT(submit(arguments).err, Not(HasSubstr("in use")));
+  {
+    const archive::ArchiveLock lock(folder.path("a.h5"), archive::ArchiveLock::Role::owner);
+    EXPECT_THAT(submit(arguments).err, HasSubstr("a.h5 is in use by another run"));
+    lock.sign("17");
+    EXPECT_THAT(submit(arguments).err, HasSubstr("a.h5 is in use by job 17"));
+    EXPECT_THAT(read_file(folder.path("arguments")), HasSubstr("--dependency=afterany:17\n"));
+  }
+  // A job that is still queued holds no lock.
+  stand_in("squeue", "echo '22 dynasweep-other'; sed -n 's/^#SBATCH --comment=/23 /p' submitted");
+  EXPECT_THAT(submit(arguments).err, HasSubstr("in use by job 23;"));
 }
 
 }  // namespace

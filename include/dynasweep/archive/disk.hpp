@@ -18,7 +18,9 @@ void require_folder(const std::filesystem::path& archive);
 void require_writable(const std::filesystem::path& archive);
 /// Throws unless the archive's file system has this much free.
 void require_space(const std::filesystem::path& archive, double bytes);
-/// Absolute and without symbolic links. The file need not exist.
+/// Throws the LostArchive for a file that was replaced, renamed or removed while it was being written.
+[[noreturn]] void throw_lost(const std::filesystem::path& archive);
+/// Absolute and without symbolic links. The file need not exist. Throws an InputError for links that loop.
 std::filesystem::path real_path(const std::filesystem::path& archive);
 /// Where the arrays that exceed their room wait until the archive is next rewritten.
 std::filesystem::path overflow_folder(const std::filesystem::path& archive);

@@ -12,6 +12,8 @@ struct MergeSummary {
   /// Tasks that were finished more than once, and how many of those with different results.
   std::uint64_t shared = 0;
   std::uint64_t differing = 0;
+  /// The inputs that have pending or damaged rows.
+  std::vector<std::filesystem::path> incomplete;
 };
 
 /// Joins archives of one subject by task id, and makes all their current studies current. Of two results for

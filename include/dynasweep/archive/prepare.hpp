@@ -36,6 +36,10 @@ enum class Verify { rows, rows_and_arrays };
 Backlog prepare_archive(const std::filesystem::path& path, const sweep::Plan& plan,
                         Verify verify = Verify::rows, const StopFlag& stop = never_stop);
 
+/// The free space that a run of the plan on this archive needs, without what open-ended arrays add. It only
+/// reads the archive, which need not exist.
+double free_bytes_needed(const std::filesystem::path& path, const sweep::Plan& plan);
+
 /// Equal on all ranks only if they read the same study with the same build.
 std::uint64_t plan_signature(const sweep::Plan& plan);
 

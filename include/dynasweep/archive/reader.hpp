@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <string>
 
 #include "dynasweep/core/result_store.hpp"
 
@@ -10,8 +12,12 @@ namespace dynasweep::archive {
 /// Whether to show the finished rows that belong only to earlier studies.
 enum class Scope { current, all };
 
+using Notify = std::function<void(const std::string& notice)>;
+
 /// It works during a run, and shows a row only once it is whole. Throws an InputError if the file is no
-/// archive.
-std::unique_ptr<ResultStore> open_archive(const std::filesystem::path& path, Scope scope);
+/// archive. It calls `notify` the first time that it reads a pending or damaged row.
+std::unique_ptr<ResultStore> open_archive(const std::filesystem::path& path, Scope scope, Notify notify = {});
+
+std::string incomplete_notice(const std::filesystem::path& path);
 
 }  // namespace dynasweep::archive

@@ -4,8 +4,11 @@
 
 namespace dynasweep::cluster {
 
-/// The flag that USR1, TERM and INT set from now on.
+/// The flag that USR1, TERM and INT set from now on. After TERM or INT the process ends even if something
+/// hangs: within a second, or from `allow_time_to_save` on within ten.
 StopFlag& stop_on_signals();
+/// Call it once the process may have work to save.
+void allow_time_to_save();
 /// Sets that flag after this long.
 void stop_after(double seconds);
 

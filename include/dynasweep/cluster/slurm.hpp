@@ -23,10 +23,15 @@ struct Submission {
 
 /// slurm/sweep.sbatch with the submission written into it, so that `sbatch` needs no arguments.
 std::string sweep_script_for(const Submission& submission);
-/// The same for slurm/report.sbatch.
-std::string report_script_for(const Submission& submission, const std::filesystem::path& report);
 
-/// Returns the job's id. Throws if `sbatch` is missing or refuses, after it has said why.
-std::string submit_script(const std::string& script, const Words& sbatch_arguments);
+/// The queued or running jobs that `submit_sweep` made for this archive. Empty if `squeue` does not answer.
+Words jobs_submitted_for(const std::filesystem::path& archive);
+
+/// The job starts once the `earlier` ones have ended. Returns its id, which is empty if `sbatch` printed
+/// none. Throws if `sbatch` is missing or refuses, after it has said why.
+std::string submit_sweep(const Submission& submission, const Words& earlier, const Words& sbatch_arguments);
+/// The same for slurm/report.sbatch, which runs if the sweep's job succeeds.
+std::string submit_report(const Submission& submission, const std::filesystem::path& report,
+                          const std::string& sweep_job, const Words& sbatch_arguments);
 
 }  // namespace dynasweep::cluster

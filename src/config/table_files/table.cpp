@@ -57,6 +57,8 @@ TableLayout layout_of(std::string_view text, const std::string& file, const Word
                             limit::table_preamble));
   }
   settle_lone_comma(*layout, file);
+  for (const std::string& name : layout->header)
+    require_utf8(name, {file, layout->header_line}, "the header");
   return std::move(*layout);
 }
 

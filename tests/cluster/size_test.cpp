@@ -1,0 +1,112 @@
+// Archives with many rows, jobs or settings. bench/large_archives.sh times them.
+
+#include <sys/resource.h>
+
+#include "cluster/runs.hpp"
+
+namespace dynasweep::test {
+namespace {
+
+using testing::HasSubstr;
+
+class LargeArchive : public Runs {
+ protected:
+  /// What the program used, which the load on the machine hardly changes.
+  rusage usage_of(const std::string& arguments) const {
+    const std::string line =
+        fmt::format("cd {} && exec {} >out 2>log", shell_word(folder.path().string()), command(0, arguments));
+    const pid_t pid = ::fork();
+    if (pid == 0) {
+      // The sanitizer would hold on to freed memory.
+      ::setenv("ASAN_OPTIONS", "detect_leaks=0:quarantine_size_mb=0", 1);
+      ::execl("/bin/sh", "sh", "-c", line.c_str(), nullptr);
+      ::_exit(127);
+    }
+    int status = 0;
+    rusage usage{};
+    ::wait4(pid, &status, 0, &usage);
+    EXPECT_EQ(status, 0) << arguments << '\n' << log();
+    return usage;
+  }
+  double work_of(const std::string& arguments) const {
+    const timeval time = usage_of(arguments).ru_utime;
+    return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+  }
+
+  void write_grid(int rows, int columns, const std::string& job = "{kind: probe, keep: []}") const {
+    folder.write("study.yaml",
+                 fmt::format("system: lorenz\nparameters: {{sigma: {{from: 1, to: {}, step: 1}}, "
+                             "rho: {{from: 1, to: {}, step: 1}}}}\njobs: [{}]\n",
+                             rows, columns, job));
+  }
+};
+
+TEST_F(LargeArchive, WhereTakesMemoryForTheChosenRowsAlone) {
+  const auto kilobytes_for = [&](int rows) {
+    std::filesystem::remove(archive);
+    write_grid(rows, 1000);
+    usage_of("run study.yaml -o a.h5");
+    const long kilobytes = usage_of("export a.h5 --where 'sigma == 7 and parity != odd'").ru_maxrss;
+    EXPECT_NEAR(static_cast<double>(parse_csv(read_file(folder.path("out"))).size()), 500, 100);
+    return kilobytes;
+  };
+  const long few = kilobytes_for(100);
+  // All columns of the other 500,000 rows would take 60 MB.
+  EXPECT_LT(kilobytes_for(600) - few, 8000);
+}
+
+TEST_F(LargeArchive, WhereGivesTheSameRowsAcrossWindowsAndJobs) {
+  write_grid(1, 40'000,
+             "{kind: probe, keep: [], throw_above: 39998}, {kind: probe, name: other, keep: [], length: 8}");
+  usage_of("run study.yaml -o a.h5");
+  const auto count = [&](const std::string& where) {
+    const Finished run = probe("export a.h5 --columns rho,job --where " + shell_word(where));
+    EXPECT_EQ(run.exit_code, 0) << run.err;
+    return parse_csv(run.out).size();
+  };
+  EXPECT_EQ(count("message == '40000 is too high'"), 1);
+  EXPECT_EQ(count("job == other and rho > 32760 and rho <= 32780"), 20);
+  EXPECT_EQ(count("extra < 0 and rho < sigma or rho == 3"), 2);
+  EXPECT_THAT(probe("export a.h5 --where 'parity == od'").err, HasSubstr("is never 'od'"));
+}
+
+TEST_F(LargeArchive, KeepsEveryArrayWhenItIsExtendedOrReordered) {
+  write_grid(40, 300, "{kind: probe, keep: [ramp, square], length: [3, 9]}");
+  usage_of("run study.yaml -o a.h5");
+  const Snapshots before = snapshots_of(archive);
+  write_grid(39, 301, "{kind: probe, keep: [ramp], length: [9, 3]}");
+  usage_of("run study.yaml -o a.h5");
+  EXPECT_THAT(log(), HasSubstr("running 78 of"));
+  EXPECT_TRUE(keeps_rows(snapshots_of(archive, archive::Scope::all), before));
+}
+
+// The bounds are on how processor time grows, and lie far from both linear and quadratic growth.
+TEST_F(LargeArchive, TakesWorkInProportionToItsSettings) {
+  const auto work_for = [&](int combinations) {
+    std::filesystem::remove(archive);
+    write_grid(
+        1, 1,
+        fmt::format("{{kind: probe, keep: [], throw_above: {{from: 1, to: {}, step: 1}}}}", combinations));
+    usage_of("run study.yaml -o a.h5");
+    return work_of("report a.h5 -o r.html");
+  };
+  EXPECT_LT(work_for(64'000), 40 * work_for(4'000));
+}
+
+TEST_F(LargeArchive, TakesWorkInProportionToItsJobs) {
+  const auto work_for = [&](int jobs) {
+    std::filesystem::remove(archive);
+    std::string list;
+    for (int job = 1; job <= jobs; ++job)
+      list += fmt::format("{{kind: probe, name: j{0}, throw_above: {0}}}, ", job);
+    write_grid(1, 1, list);
+    usage_of("run study.yaml -o a.h5");
+    double work = 0;
+    for (int repeat = 0; repeat < 1000 / jobs; ++repeat) work += work_of("export a.h5");
+    return work;
+  };
+  EXPECT_LT(work_for(1000), 2.5 * work_for(50));
+}
+
+}  // namespace
+}  // namespace dynasweep::test
