@@ -119,7 +119,7 @@ void add_score_outputs(const Subject& subject, const Settings& settings, Outputs
         {"chaotic", "regular", "collapses", "diverges"}},
        {"model_lyapunov", real,
         "the model's largest Lyapunov exponent, over the free runs that do not diverge"},
-       {"true_lyapunov", real, "that of the true orbit"},
+       {"true_lyapunov", real, "that of as many true orbits, over about as long"},
        {"climate_error", real,
         "Wasserstein distance between their values and the truth's, in standard deviations"},
        {"outside_share", real, "share of the test states with a variable outside its training range"}});

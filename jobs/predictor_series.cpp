@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "dynasweep/chaos/regime.hpp"
 #include "dynasweep/core/random.hpp"
 #include "dynasweep/core/words.hpp"
 #include "dynasweep/jobs/integration_settings.hpp"
+#include "dynasweep/nets/predictor/forecast.hpp"
+#include "dynasweep/nets/predictor/scores.hpp"
 #include "dynasweep/nets/predictor/training_orbit.hpp"
 
 namespace dynasweep::jobs {
@@ -21,20 +22,34 @@ Series part_of(const Series& series, std::size_t first, std::size_t count) {
   return {series.variables, {times.begin(), times.end()}, {states.begin(), states.end()}};
 }
 
+Numbers deviations_of(const Series& series) {
+  const auto count = static_cast<double>(series.size());
+  Numbers deviations;
+  for (std::size_t variable = 0; variable < series.variables.size(); ++variable) {
+    // Measuring from one of the values gives a constant exactly 0.
+    const auto offset = [&](std::size_t sample) {
+      return series.state(sample)[variable] - series.state(0)[variable];
+    };
+    double mean = 0, variance = 0;
+    for (std::size_t sample = 0; sample < series.size(); ++sample) mean += offset(sample) / count;
+    for (std::size_t sample = 0; sample < series.size(); ++sample)
+      variance += std::pow(offset(sample) - mean, 2) / count;
+    deviations.push_back(std::sqrt(variance));
+  }
+  return deviations;
+}
+
+/// Not the task's id, so that all models at the point draw alike.
+Digest seed_of(const Point& point) { return Hasher().reals(point.parameters).reals(point.initial).finish(); }
+
 /// Each variable has a stream of its own, so that the draw depends neither on the level nor on the length.
 void add_noise(Series& series, double share, const Digest& seed) {
-  const std::size_t width = series.variables.size();
-  const auto count = static_cast<double>(series.size());
-  for (std::size_t variable = 0; variable < width && share > 0; ++variable) {
-    double mean = 0, variance = 0;
-    for (std::size_t at = variable; at < series.states.size(); at += width)
-      mean += (series.states[at] - series.states[variable]) / count;
-    mean += series.states[variable];
-    for (std::size_t at = variable; at < series.states.size(); at += width)
-      variance += std::pow(series.states[at] - mean, 2) / count;
+  if (share == 0) return;
+  const Numbers deviations = deviations_of(series);
+  for (std::size_t variable = 0; variable < deviations.size(); ++variable) {
     Random random(seed, variable);
-    for (std::size_t at = variable; at < series.states.size(); at += width)
-      series.states[at] += share * std::sqrt(variance) * random.normal();
+    for (std::size_t at = variable; at < series.states.size(); at += deviations.size())
+      series.states[at] += share * deviations[variable] * random.normal();
   }
 }
 
@@ -79,38 +94,50 @@ nets::Truth::Sequel sequel_of(const Batch& batch, const Point& point, const Seri
   };
 }
 
-/// From the series' end on, where its start no longer matters. An orbit that escapes later is measured up to
-/// halfway there, or if that is short, over the series.
+/// The mean over a bundle of orbits from near the start of the test part. They are as many and about as long
+/// as a model's free runs, so the two exponents compare even where an orbit lingers for a long time in one
+/// region.
 void measure_exponent(const Batch& batch, const Point& point, const Series& series, Lesson& lesson) {
-  constexpr double tolerance = 1e-7, precision = 0.025, least_samples = 600'000, least_series = 2,
-                   sure_errors = 3;
-  const double span = series.times.back() - series.times.front();
-  double escape_time = missing;
-  const auto measure = [&](std::size_t sample, RegimeOptions options) {
-    options.integration.t_start = series.times[sample];
-    const Point start{point.parameters, series.state(sample)};
-    map_regimes(*batch.subject.system, {&start, 1}, options, [&](std::size_t, const RegimeResult& result) {
-      escape_time = result.escape_time;
-      if (!result.regime || result.regime == Regime::escaped || result.spectrum.empty()) return;
-      const Exponent& largest = result.spectrum.front();
-      lesson.lyapunov = largest.value;
-      lesson.is_chaotic = result.regime == Regime::chaotic ||
-                          (result.regime == Regime::undecided && largest.value > sure_errors * largest.error);
-    });
-  };
-  RegimeOptions onward{.integration = integration_options(batch), .precision = precision};
-  onward.integration.t_end = HUGE_VAL;
-  onward.integration.tolerance = tolerance;
-  onward.t_max =
-      series.times.back() + span * std::max(least_series, least_samples / static_cast<double>(series.size()));
-  measure(series.size() - 1, onward);
-  onward.t_max = std::midpoint(series.times.back(), escape_time);
-  if (std::isnan(lesson.lyapunov) && *onward.t_max > series.times.back() + least_series * span)
-    measure(series.size() - 1, onward);
-  if (std::isnan(lesson.lyapunov))
-    measure(0, {.integration = integration_options(batch),
-                .transient = span / 10,
-                .t_max = batch.settings.real("t_end")});
+  constexpr double tolerance = 1e-7, nudge = 1e-3, most_samples = 200'000, settling_share = 0.1;
+  // Over the whole time, the separation on a regular orbit gains about log 10 at most.
+  constexpr double chaotic_growth = 6;
+  const std::size_t test_start =
+      nets::split_in_time(series.size(), {}, split_rule(batch.subject, batch.settings)).test.first;
+  const std::size_t sample = std::min(test_start, series.size() - 1);
+  Numbers states;
+  Random random(seed_of(point), series.variables.size());
+  const Numbers deviations = deviations_of(series);
+  for (std::size_t run = 0; run < nets::forecast_count; ++run) {
+    for (std::size_t variable = 0; variable < deviations.size(); ++variable) {
+      // A variable that is close to 0 may have to keep its sign.
+      const double value = series.state(sample)[variable];
+      states.push_back(value + nudge * std::min(deviations[variable], std::abs(value)) * random.normal());
+    }
+  }
+  std::vector<Point> starts;
+  for (std::size_t run = 0; run < nets::forecast_count; ++run)
+    starts.push_back(
+        {point.parameters, std::span(states).subspan(run * deviations.size(), deviations.size())});
+
+  const auto count = static_cast<double>(series.size());
+  const double span =
+      (series.times.back() - series.times.front()) * std::clamp(count, usual_samples, most_samples) / count;
+  RegimeOptions options{.integration = integration_options(batch), .transient = settling_share * span};
+  options.integration.t_start = series.times[sample];
+  options.integration.t_end = series.times[sample] + span;
+  options.integration.tolerance = tolerance;
+  options.t_max = options.integration.t_end;
+  Numbers exponents(starts.size(), missing);
+  std::size_t chaotic = 0;
+  map_regimes(*batch.subject.system, starts, options, [&](std::size_t run, const RegimeResult& result) {
+    if (!result.regime || result.regime == Regime::escaped || result.spectrum.empty()) return;
+    exponents[run] = result.spectrum.front().value;
+    if (result.regime == Regime::chaotic || exponents[run] * span > chaotic_growth) ++chaotic;
+  });
+  std::erase_if(exponents, [](double exponent) { return std::isnan(exponent); });
+  if (exponents.empty()) return;
+  lesson.lyapunov = nets::mean_of(exponents);
+  lesson.is_chaotic = 2 * chaotic > exponents.size() && lesson.lyapunov > 0;
 }
 
 Lesson lesson_from_orbit(const Batch& batch, const Point& point, const Observation& observation) {
@@ -122,8 +149,7 @@ Lesson lesson_from_orbit(const Batch& batch, const Point& point, const Observati
   if (free_run_steps(batch.settings, 0) > 0) measure_exponent(batch, point, orbit.series, lesson);
   lesson.truth.emplace(observation.of(orbit.series), nets::Gaps{}, sequel_of(batch, point, orbit.series));
   lesson.measured = std::move(orbit.series);
-  add_noise(lesson.measured, batch.settings.real("noise"),
-            Hasher().reals(point.parameters).reals(point.initial).finish());
+  add_noise(lesson.measured, batch.settings.real("noise"), seed_of(point));
   return lesson;
 }
 

@@ -18,11 +18,13 @@ constexpr double settling_share = 0.1;
 /// In a regular run, the separation of neighbours grows no faster than the time, and so by at most log 2 from
 /// the first half to the second. A run in which its logarithm gains more than this is chaotic.
 constexpr double chaotic_growth = 1.5;
-/// A regular run proves a loss of chaos only if the truth's separation would have gained this much.
-constexpr double sure_growth = 10;
+/// A regular run proves a loss of chaos if the truth's would have gained the first of these. With the second
+/// it takes most of the runs, since weak chaos can look regular for a while.
+constexpr double sure_growth = 10, likely_growth = 4, most_runs = 0.75 * forecast_count;
 /// A run has collapsed if its spread falls below this share of the truth's, unless the truth is all but
 /// still.
 constexpr double collapsed_share = 0.25, still_spread = 0.05;
+constexpr double resting_spread = 1e-3;
 
 /// Measures how fast each run parts from a twin that is kept close to it, as Benettin's method does.
 class Twins {
@@ -247,7 +249,8 @@ Fates fates_of(const FreeRuns& free, const Climate& climate) {
     const bool has_shrunk = climate.late_spread > still_spread &&
                             free.late_spread_of(run) < collapsed_share * climate.late_spread;
     if (has_shrunk) return Fate::collapses;
-    return run.is_chaotic() ? Fate::chaotic : Fate::regular;
+    // Neighbours part at an unstable point of rest too.
+    return run.is_chaotic() && free.late_spread_of(run) > resting_spread ? Fate::chaotic : Fate::regular;
   });
   return fates;
 }
@@ -325,7 +328,8 @@ LongRun run_freely(const Predictor& model, const Dataset& data, Truth& truth, co
   Fates fates = fates_of(free, climate);
   const auto count = [&](Fate fate) { return std::ranges::count(fates, fate); };
   const auto truth_is_no_cycle = [&] {
-    if (options.true_exponent) return *options.true_exponent * free.half_time() > sure_growth;
+    const double needed = static_cast<double>(count(Fate::regular)) > most_runs ? likely_growth : sure_growth;
+    if (options.true_exponent) return *options.true_exponent * free.half_time() > needed;
     return !truth.goes_on() && is_irregular(data, noise_bound(model, data, *options.stop));
   };
   if (count(Fate::regular) > 0 && truth_is_no_cycle())
