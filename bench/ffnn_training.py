@@ -67,7 +67,7 @@ def train(program: Path, case: Case) -> tuple[list[dict[str, str]], float]:
     """The tasks' rows, and the peak memory of the run in MB."""
     with tempfile.TemporaryDirectory() as folder:
         study, archive, peak = (Path(folder, name) for name in ("study.yaml", "study.h5", "peak"))
-        study.write_text(f"system: {case.system}\njobs:\n  - {{kind: ffnn, {case.settings}}}\n")
+        study.write_text(f"system: {case.system}\njobs:\n  - {{kind: ffnn, free_run: 0, {case.settings}}}\n")
         # GNU time, because a child of this process would inherit its peak.
         command: list[str | Path] = ["time", "-f", "%M", "-o", peak, program, "run", study, "-o", archive]
         subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
