@@ -233,6 +233,7 @@ TEST_F(Tables, ADateIsTheTimeAndNoVariable) {
       {"Year", [](int i) { return fmt::format("{:.4f}", 2000 + std::floor(15 + 30.44 * i) / 365.25); },
        1 / 12.0},
       {"Year", [](int i) { return fmt::format("{:.3f}", 1818 + i / 365.0); }, 1 / 365.0},
+      {"id,Date", [](int i) { return fmt::format("{},{}", i, day(i, "%F")); }},
       {"n", [](int i) { return fmt::format("{}", i + 1); }}};
   for (const auto& [header, time, step] : cases) {
     std::string text = header + ",x\n";

@@ -3,6 +3,7 @@
 
 #include "../../src/config/table_files/even_times.hpp"
 #include "../../src/config/table_files/table.hpp"
+#include "../../src/config/table_files/time_columns.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace dynasweep;
@@ -20,6 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         if (!std::isfinite(time)) std::abort();
       }
     }
+    config::find_times(table, {}, "", true);
   } catch (const InputError&) {
     // A refusal is a right answer.
   }

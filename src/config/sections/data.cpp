@@ -129,6 +129,8 @@ class SeriesReader {
       const bool is_time = times_ && std::ranges::count(times_->columns, column) > 0;
       return name.empty() || is_time || names_part_of_date(name);
     });
+    if (times_ && columns_.size() > 1 && columns_.front() == 0 && first_column_counts(table_))
+      columns_.erase(columns_.begin());
     if (columns_.empty()) {
       table_.check_rows();
       data_.fail("the table has no column of numbers besides the time");

@@ -220,6 +220,8 @@ bool names_part_of_date(const std::string& name) {
   return part != Part::none && (part != Part::time || lower_case(name).starts_with("decimal"));
 }
 
+bool first_column_counts(const Table& table) { return counter_in(table).has_value(); }
+
 TableTimes read_times(const Table& table, const TimeColumns& columns, const std::string& format) {
   if (!format.empty()) return read_dates(table, columns, format);
   const std::string first = first_text(table, columns);

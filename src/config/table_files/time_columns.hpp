@@ -26,6 +26,9 @@ struct TableTimes {
 /// column "t_out" or "month_total" is a variable.
 bool names_part_of_date(const std::string& name);
 
+/// Whether the first column rises evenly, as the number of the row does.
+bool first_column_counts(const Table& table);
+
 /// Reads numbers or dates. Without a `format`, dates may have any of the usual ones. Throws an InputError
 /// unless the times rise in even steps, apart from gaps.
 TableTimes read_times(const Table& table, const TimeColumns& columns, const std::string& format);
