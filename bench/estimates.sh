@@ -15,14 +15,14 @@ henon_heiles() {
         initial: {x: 0, v: 0, y: $(range -2 2 "$1"), u: $(range 0 "$2" "$1")}"
 }
 declare -A studies=(
-  [rossler]="$(rossler 0.1 0.3 60), jobs: [{kind: regime}]"
+  [rossler]="$(rossler 0.1 0.3 40), jobs: [{kind: regime}]"
   [lorenz]="system: lorenz, parameters: {rho: $(range 0.5 250 60), sigma: $(range 2 20 60)}, jobs: [{kind: regime}]"
-  [dynamo]="$(dynamo 1.5 6 50 0.1 1.3), jobs: [{kind: regime}]"
+  [dynamo]="$(dynamo 1.5 6 40 0.1 1.3), jobs: [{kind: regime}]"
   [rossler-escapes]="$(rossler 0.36 1.5 120), jobs: [{kind: regime}]"
-  [dynamo-escapes]="$(dynamo 0.1 3 70 1 8), jobs: [{kind: regime}]"
+  [dynamo-escapes]="$(dynamo 0.1 8 150 1 8), jobs: [{kind: regime}]"
   [rossler-escapes-long]="$(rossler 0.5 1.5 100), jobs: [{kind: regime, t_end: 1e5, exponents: 1}]"
   [rossler-all-escape]="$(rossler 1 2 150), jobs: [{kind: orbit, t_end: 1e6}]"
-  [dynamo-escapes-long]="$(dynamo 0.1 6 40 1 8), jobs: [{kind: regime, t_end: 2e5, exponents: 1}]"
+  [dynamo-escapes-long]="$(dynamo 1 8 40 0.8 4), jobs: [{kind: regime, t_end: 2e5, exponents: 1}]"
   [henon-heiles]="$(henon_heiles 60 4), jobs: [{kind: orbit, t_end: 5e4, samples: 2, escape_radius: 10}]"
 )
 (($# > 0)) || mapfile -t all < <(printf '%s\n' "${!studies[@]}" | sort)
@@ -34,7 +34,7 @@ for name in "${all[@]}" "$@"; do
   start=$EPOCHREALTIME
   "$program" run study.yaml -o a.h5 2>log || { cat log >&2 && exit 1; }
   end=$EPOCHREALTIME
-  escaped=$("$program" status a.h5 | awk 'NR == 1 { tasks = $3 } $2 == "escaped" { count = $1 } END { print 100 * count / tasks }')
+  escaped=$("$program" export a.h5 | awk '/,escaped,/ { ++count } END { print 100 * count / (NR - 1) }')
   awk -v name="$name" -v hours="$hours" -v start="$start" -v end="$end" -v escaped="$escaped" 'BEGIN {
     printf "%-22s %5.1f%% escape; estimated %6.2f s, took %6.2f s: %.2f times\n", name, escaped, 3600 * hours,
       end - start, 3600 * hours / (end - start) }'

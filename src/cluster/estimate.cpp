@@ -15,12 +15,14 @@ namespace dynasweep::cluster {
 namespace {
 
 /// After this, a job's other variants are scaled from those that were tried.
-constexpr double trial_seconds_per_job = 2;
+constexpr double trial_seconds_per_job = 3;
 
-/// Making a task's id, and writing, syncing and checking its row. It is most of the cost of a short task.
+/// Making the tasks' ids and storing their rows, which is most of the cost of short ones.
 double bookkeeping_seconds(const sweep::Plan& plan, const sweep::Block& block) {
-  constexpr double seconds_per_byte = 1.5e-9;
-  return seconds_per_byte * record_bytes(plan, block) * static_cast<double>(block.tasks.count);
+  constexpr std::size_t fixed_bytes = 250;
+  const std::size_t cells = plan.point_columns().size() + plan.jobs()[block.job].columns.size();
+  return seconds_per_stored_byte *
+         static_cast<double>((fixed_bytes + cells * sizeof(double)) * block.tasks.count);
 }
 
 /// Tries the dearest variants first, as they weigh most.

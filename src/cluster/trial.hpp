@@ -6,6 +6,9 @@
 
 namespace dynasweep::cluster {
 
+/// For writing, syncing and checking.
+inline constexpr double seconds_per_stored_byte = 1.5e-9;
+
 /// Measured time over the job's guess.
 struct Correction {
   double mean = 1;

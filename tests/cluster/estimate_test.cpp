@@ -29,5 +29,14 @@ TEST(Estimate, ChargesTheFullLengthOnlyToOrbitsThatLast) {
   }
 }
 
+TEST(Estimate, LetsOneOrbitThatEscapesFitAShortJob) {
+  const Workspace folder;
+  const std::string job = "\njobs: [{kind: orbit, samples: 2, t_end: 1e11, escape_radius: 10}]\n";
+  folder.write("escapes.yaml", "system: {equations: {x: v, v: x}}\ninitial: [1, 0]" + job);
+  folder.write("lasts.yaml", "system: {equations: {x: v, v: -x}}\ninitial: [1, 0]" + job);
+  EXPECT_EQ(folder.dynasweep("check escapes.yaml --time 1m").exit_code, 0);
+  EXPECT_EQ(folder.dynasweep("check lasts.yaml --time 1m").exit_code, 2);
+}
+
 }  // namespace
 }  // namespace dynasweep::test
