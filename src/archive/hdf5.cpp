@@ -7,6 +7,7 @@
 #include <cstring>
 #include <stdexcept>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -40,6 +41,8 @@ Handle file_access() {
     return H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr) >= 0;
   }();
   Handle access(H5Pcreate(H5P_FILE_ACCESS), "start HDF5");
+  // HDF5_DRIVER could choose a driver that has no descriptor.
+  check(H5Pset_fapl_sec2(access), "choose the file driver");
   // A file with later format bounds stays flagged as open when its writer is killed.
   check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18), "set the format bounds");
   // Readers must work during a run, and writers have ArchiveLock.
@@ -214,6 +217,16 @@ void Dataset::write(std::uint64_t first, std::uint64_t count, const void* record
   if (count == 0) return;
   const Handle memory = select(first, count);
   check_transfer(H5Dwrite(dataset_, type_, memory, space_, H5P_DEFAULT, records), dataset_, "write to");
+}
+
+void Dataset::drop_from_cache(std::uint64_t first, std::uint64_t count) const {
+  const haddr_t start = H5Dget_offset(dataset_);
+  const Handle file(H5Iget_file_id(dataset_), "find a dataset's file");
+  void* descriptor = nullptr;
+  if (start == HADDR_UNDEF || H5Fget_vfd_handle(file, H5P_DEFAULT, &descriptor) < 0) return;
+  const std::size_t bytes = H5Tget_size(type_);
+  ::posix_fadvise(*static_cast<int*>(descriptor), static_cast<off_t>(start + first * bytes),
+                  static_cast<off_t>(count * bytes), POSIX_FADV_DONTNEED);
 }
 
 }  // namespace dynasweep::archive::hdf5

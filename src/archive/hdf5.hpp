@@ -79,6 +79,8 @@ class Dataset {
   bool is_writable_in_place() const;
   void read(std::uint64_t first, std::uint64_t count, void* records) const;
   void write(std::uint64_t first, std::uint64_t count, const void* records) const;
+  /// Tells the system that these records, of a file opened for reading, will not be read again.
+  void drop_from_cache(std::uint64_t first, std::uint64_t count) const;
 
  private:
   /// Selects the records in the file, and returns their shape in memory.

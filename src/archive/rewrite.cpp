@@ -231,6 +231,7 @@ std::vector<TableInfo> complete_drafts(std::vector<Draft>& drafts, Stock& stock,
 void rewrite(const Destination& destination, Header header, std::vector<Draft> drafts, Stock& stock,
              const StopFlag& stop, const WindowObserver& observe) {
   const std::vector<TableInfo> tables = complete_drafts(drafts, stock, stop);
+  stock.start_last_pass();
   if (tables.back().current) header.earlier_studies.clear();
   const auto fill = [&](const ArchiveFile& file, const Descriptor& descriptor) {
     // The disk then works while the rest is copied.

@@ -92,12 +92,25 @@ Stock::Copies Stock::copies_from(std::size_t best) {
   return copies_;
 }
 
+void Stock::start_last_pass() { read_since_.assign(tables_.size(), 0); }
+
+void Stock::leave_window(std::size_t table, std::uint64_t next_row) {
+  constexpr std::uint64_t windows_at_once = 32;
+  const Rows& window = windows_[table];
+  std::uint64_t& since = read_since_[table];
+  if (next_row != window.first + window.count || next_row < since) since = next_row;
+  if (next_row - since < windows_at_once * window.shape.window()) return;
+  tables_[table]->drop_from_cache(since, next_row - since);
+  since = next_row;
+}
+
 Stock::Row Stock::row(std::size_t table, std::uint64_t number) {
   Rows& window = windows_[table];
   if (number < window.first || number >= window.first + window.count) {
     // The window grows while the reading goes forward, and is small when it jumps about.
     const bool is_ahead = number >= window.first && number < window.first + 2 * window.count + 8;
     const std::uint64_t count = is_ahead ? std::min(2 * window.count + 1, window.shape.window()) : 1;
+    if (!read_since_.empty()) leave_window(table, number);
     window.move_to(number, std::min(count, tables_[table]->info().rows - number));
     tables_[table]->read(window);
     messages_[table].reset();

@@ -56,6 +56,10 @@ class Stock {
   /// Valid as long as its row is.
   std::string_view message(const Entry& entry);
 
+  /// From now on, long stretches of rows leave the system's cache once they are read. The new archive then
+  /// takes their memory, which is faster than finding as much again.
+  void start_last_pass();
+
   /// A part of one of a table's arrays, as `ReadAhead` gives it.
   std::optional<std::span<const double>> array(const Table& table, std::size_t index,
                                                const ArrayPlace& place);
@@ -75,6 +79,7 @@ class Stock {
   std::size_t home_of(const TaskId& id) const;
   /// The task's slot, or the empty one that it would take.
   Slot& slot_of(const TaskId& id);
+  void leave_window(std::size_t table, std::uint64_t next_row);
   void index(std::size_t entry);
   Copies copies_from(std::size_t best);
 
@@ -82,6 +87,8 @@ class Stock {
   std::vector<std::uint64_t> unfinished_rows_;
   /// The rows last read from each table.
   std::vector<Rows> windows_;
+  /// In the last pass: for each table, the row from which it has been read in order and is still cached.
+  std::vector<std::uint64_t> read_since_;
   /// Those of each window, once one has been asked for.
   std::vector<std::optional<Messages>> messages_;
   std::map<std::pair<const Table*, std::size_t>, ReadAhead> arrays_;

@@ -101,6 +101,11 @@ class Table {
     return has_message(status) ? messages.of(row) : std::string_view();
   }
 
+  void drop_from_cache(std::uint64_t first, std::uint64_t count) const {
+    inputs_.drop_from_cache(first, count);
+    results_.drop_from_cache(first, count);
+  }
+
   void write_inputs(const Rows& rows) const { inputs_.write(rows.first, rows.count, rows.inputs.data()); }
   void write_results(const Rows& rows) const { results_.write(rows.first, rows.count, rows.results.data()); }
   void write_array(std::size_t array, std::uint64_t first, std::span<const double> values) const;
