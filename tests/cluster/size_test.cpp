@@ -17,8 +17,6 @@ class LargeArchive : public Runs {
         fmt::format("cd {} && exec {} >out 2>log", shell_word(folder.path().string()), command(0, arguments));
     const pid_t pid = ::fork();
     if (pid == 0) {
-      // The sanitizer would hold on to freed memory.
-      ::setenv("ASAN_OPTIONS", "detect_leaks=0:quarantine_size_mb=0", 1);
       ::execl("/bin/sh", "sh", "-c", line.c_str(), nullptr);
       ::_exit(127);
     }

@@ -113,7 +113,7 @@ TEST_F(Slurm, EachTaskOfAnArrayStopsAndRequeuesItselfAlone) {
 }
 
 TEST_F(Slurm, APreemptedJobKeepsItsRequeuesAndASecondOneWaitsForIt) {
-  // Only the site file's variable makes the probe job that of revision 2, with the setting `method`.
+  // Ranks give the probe job the setting `method` only if they have the site file's variable.
   folder.write("site.sh", "export PROBE_VERSION=2 SQUEUE_PARTITION=other");
   folder.write("study.yaml", study_of(120, "{kind: probe, pause: 0.4}"));
   const std::string arguments = R"(study.yaml -o "a b's.h5" --ntasks 4 --time 10 --site site.sh)";
