@@ -20,6 +20,13 @@ case ${1-} in
     hostname "$2"
     mount -t tmpfs none /dev/shm
     mount -t tmpfs none tmp
+    # UCX, which MPICH may use, tells machines apart by this id, and finds their networks in /sys.
+    cat /proc/sys/kernel/random/uuid >tmp/boot_id
+    mount --bind tmp/boot_id /proc/sys/kernel/random/boot_id
+    mkdir tmp/cgroup
+    mount --rbind /sys/fs/cgroup tmp/cgroup
+    mount -t sysfs none /sys
+    mount --rbind tmp/cgroup /sys/fs/cgroup
     # As the first process it would have to reap orphans, which the shell does.
     slurmd -D -N "$2" &
     wait
@@ -88,7 +95,7 @@ while sleep 0.1; do
       unset "running[$node]"
     elif [[ ! -e power-off-$node && ! -v running[$node] ]]; then
       ip link set "to-$node" up
-      # Not `ip netns exec`, which hides the control groups that slurmd looks for.
+      # Not `ip netns exec`, which would hide the control groups that slurmd looks for.
       nsenter --net="/run/netns/$node" unshare --uts --mount --pid --mount-proc --kill-child bash "$0" --node "$node" &
       running[$node]=$!
     fi
