@@ -195,6 +195,14 @@ class RunCommand final : public Command {
     const Stopwatch watch;
     StopFlag& stop = cluster::stop_on_signals();
     cluster::World world;
+    const ExitCode code = run_in(world, catalogue, stop, watch);
+    if (world.size() > 1) cluster::end_soon(code);
+    return code;
+  }
+
+ private:
+  ExitCode run_in(cluster::World& world, const Catalogue& catalogue, StopFlag& stop,
+                  const Stopwatch& watch) const {
     try {
       Run run(world, archive_);
       world.together([&] {
@@ -215,7 +223,6 @@ class RunCommand final : public Command {
     }
   }
 
- private:
   std::string study_;
   std::string archive_;
   std::string time_limit_;

@@ -105,6 +105,11 @@ World::World() : uses_mpi_(has_fellow_ranks()) {
 World::~World() {
   if (!uses_mpi_) return;
   for (const auto& sending : sendings_) sleep_until_complete(sending->request);
+#ifdef MPICH_VERSION
+  // Over UCX's TCP, MPICH 4.0 hangs if a rank starts to disconnect while another is still in an earlier call.
+  MPI_Barrier(MPI_COMM_WORLD);
+  std::this_thread::sleep_for(std::chrono::milliseconds(100));
+#endif
   MPI_Finalize();
 }
 

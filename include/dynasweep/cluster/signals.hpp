@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dynasweep/core/error.hpp"
 #include "dynasweep/core/stop.hpp"
 
 namespace dynasweep::cluster {
@@ -9,6 +10,8 @@ namespace dynasweep::cluster {
 StopFlag& stop_on_signals();
 /// Call it once the process may have work to save.
 void allow_time_to_save();
+/// Call it when only MPI is left to shut down. If that hangs, the process still ends with this code.
+void end_soon(ExitCode code);
 /// Sets that flag after this long.
 void stop_after(double seconds);
 
