@@ -1,30 +1,15 @@
-"""Regime maps on one core: a whole `dynasweep run`, archive included, beside heyoka's batch mode.
+"""Maps of built-in and typed-in systems on one core, beside heyoka as beside_heyoka.py describes.
 
 Usage: regime_map.py BUILD_DIR [CASE ...]
-
-heyoka integrates the same orbits with the same number of tangents, with fast_math and its widest vectors,
-at the better of two batch sizes. Its compilation is not counted, it computes no verdict and writes nothing,
-and it is timed on an even subset of the map. Errors are medians at a short time, against heyoka in extended
-precision.
 """
 
-import csv
-import io
-import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import heyoka as hy
-import numpy as np
-from numpy.typing import NDArray
-
-Array = NDArray[np.float64]
-Equations = Callable[[list[Any]], list[Any]]
+from beside_heyoka import HEADING, Case, compare, typed_case
 
 
 def dynamo(state: list[Any]) -> list[Any]:
@@ -54,20 +39,6 @@ def lorenz96(x: list[Any]) -> list[Any]:
     return [(x[(i + 1) % 40] - x[i - 2]) * x[i - 1] - x[i] + hy.par[0] for i in range(40)]
 
 
-@dataclass(frozen=True)
-class Case:
-    system: str
-    equations: Equations
-    variables: tuple[str, ...]
-    parameter: str
-    grid: str
-    t_end: float
-    t_error: float
-    heyoka_tolerance: float
-    exponents: int = 1
-    escape_radius: float | None = None
-
-
 def dynamo_grid(count: int, amplitude: float) -> str:
     return (
         f"parameters: {{R: {{from: 1.5, to: 6, count: {count}}}}}\n"
@@ -75,115 +46,55 @@ def dynamo_grid(count: int, amplitude: float) -> str:
     )
 
 
-DYNAMO = Case("dynamo", dynamo, ("x", "p", "X", "P"), "R", dynamo_grid(200, 1.1), 3000, 100, 1e-8)
-LORENZ_GRID = "parameters: {rho: {from: 20, to: 100, count: 2048}}"
-LORENZ96_GRID = "parameters: {F: {from: 5, to: 10, count: 512}}"
+def line(parameter: str, first: float, last: float, count: int = 4096) -> str:
+    return f"parameters: {{{parameter}: {{from: {first}, to: {last}, count: {count}}}}}"
+
+
+def typed_dynamo() -> str:
+    study = (Path(__file__).parent.parent / "configs" / "dynamo-typed.yaml").read_text()
+    return study[study.index("system:") + len("system:") : study.index("\nparameters:")]
+
+
+# Thomas's cyclic flow with Gaussian bumps: nine transcendental functions among three equations.
+WAVES = {
+    "parameters": {"k": 0},
+    "equations": {u: f"sin({v}) - 0.18*{u} + k*exp(-{w}^2)*cos({u})" for u, v, w in ("xyz", "yzx", "zxy")},
+}
+PENDULUM = {"parameters": {"k": 0}, "equations": {"x": "v", "v": "-0.5*v - sin(x) + k*cos(2/3*t)"}}
+# A gas bubble of 10 micrometres in water, driven at 100 kHz by a pressure of k bar (Keller and Miksis 1980). The radius
+# is in units of that at rest, and the time in periods.
+BUBBLE = {
+    "parameters": {"k": 0, "mach": 6.7e-4, "ambient": 100, "tension": 14.4, "viscosity": 0.4},
+    "let": {
+        "gas": "(ambient + tension)*r^-4.2",
+        "push": "gas - ambient - (tension + viscosity*u)/r - 100*k*sin(2*pi*t)",
+        "push_rate": "-4.2*gas*u/r + (tension + viscosity*u)*u/r^2 - 200*pi*k*cos(2*pi*t)",
+    },
+    "equations": {
+        "r": "u",
+        "u": "((1 + mach*u)*push + mach*r*push_rate - 1.5*(1 - mach*u/3)*u^2)/((1 - mach*u)*r + mach*viscosity)",
+    },
+}
+
+DYNAMO = Case("dynamo", dynamo, ("x", "p", "X", "P"), dynamo_grid(200, 1.1), 3000, 100, "R")
+LORENZ = Case("lorenz", lorenz, ("x", "y", "z"), line("rho", 20, 100), 200, 5, "rho")
 CASES = {
+    "lorenz": LORENZ,
+    "lorenz-spectrum": replace(LORENZ, exponents=3),
+    "lorenz-orbit": replace(LORENZ, exponents=0, settings=", samples: 2"),
+    "pendulum": typed_case(PENDULUM, line("k", 0.9, 1.5) + "\ninitial: [0.2, 0]", 2000, 20, "k"),
+    "keller-miksis": typed_case(BUBBLE, line("k", 0.1, 1.2, 1024) + "\ninitial: [1, 0]", 100, 1, "k"),
+    "waves": typed_case(WAVES, line("k", 0, 0.3, 2048) + "\ninitial: [1, 0, 0.5]", 1000, 20, "k"),
+    "lorenz96": Case("lorenz96", lorenz96, tuple(f"x{i + 1}" for i in range(40)), line("F", 5, 10, 512), 100, 2, "F"),
     "dynamo": DYNAMO,
-    "spectrum": replace(DYNAMO, grid=dynamo_grid(80, 1.1), exponents=4),
-    "escaping": replace(DYNAMO, grid=dynamo_grid(140, 2.4), escape_radius=20),
-    "lorenz": Case("lorenz", lorenz, ("x", "y", "z"), "rho", LORENZ_GRID, 200, 5, 1e-8),
-    "lorenz96": Case("lorenz96", lorenz96, tuple(f"x{i + 1}" for i in range(40)), "F", LORENZ96_GRID, 100, 2, 1e-6),
+    "dynamo-typed": replace(DYNAMO, system=typed_dynamo(), settings=", escape_radius: 20"),
+    "dynamo-escaping": replace(DYNAMO, points=dynamo_grid(140, 2.4)),
+    "dynamo-spectrum": replace(DYNAMO, points=dynamo_grid(80, 1.1), exponents=4),
 }
 
 
-def run_dynasweep(program: Path, case: Case, t_end: float) -> tuple[float, list[dict[str, str]]]:
-    with tempfile.TemporaryDirectory() as folder:
-        study, archive = Path(folder, "map.yaml"), Path(folder, "map.h5")
-        job = f"{{kind: regime, t_end: {t_end}, exponents: {case.exponents}}}"
-        study.write_text(f"system: {case.system}\n{case.grid}\njobs: [{job}]\n")
-        start = time.perf_counter()
-        subprocess.run([program, "run", study, "-o", archive], check=True, capture_output=True)
-        seconds = time.perf_counter() - start
-        table = subprocess.run([program, "export", archive], check=True, capture_output=True, text=True).stdout
-    return seconds, list(csv.DictReader(io.StringIO(table)))
-
-
-def columns(rows: list[dict[str, str]], names: list[str]) -> Array:
-    return np.array([[float(row[name]) for row in rows] for name in names])
-
-
-def variational_system(case: Case, tangents: int) -> list[tuple[Any, Any]]:
-    state = [hy.expression(name) for name in case.variables]
-    slopes = case.equations(state)
-    system = list(zip(state, slopes))
-    jacobian = hy.diff_tensors(slopes, diff_args=state).jacobian
-    for k in range(tangents):
-        tangent = [hy.expression(f"v{k}_{i}") for i in range(len(state))]
-        system += [(v, hy.sum([entry * u for entry, u in zip(row, tangent)])) for v, row in zip(tangent, jacobian)]
-    return system
-
-
-class Heyoka:
-    def __init__(self, case: Case, width: int) -> None:
-        self.case, self.width, self.size = case, width, len(case.variables)
-        self.integrator = hy.taylor_adaptive_batch(
-            variational_system(case, case.exponents),
-            np.zeros((self.size * (1 + case.exponents), width)),
-            pars=np.zeros((1, width)),
-            tol=case.heyoka_tolerance,
-            fast_math=True,
-            force_avx512=True,
-            compact_mode=self.size > 10,
-        )
-
-    def run(self, parameters: Array, starts: Array, t_end: float) -> tuple[float, Array]:
-        """The seconds for each orbit, and the last states. Tangents are rescaled ten times, not orthogonalised."""
-        state, ends = self.integrator.state, np.empty_like(starts)
-        tangents = state[self.size :].reshape(self.case.exponents, self.size, self.width)
-        begun = time.perf_counter()
-        for first in range(0, starts.shape[1], self.width):
-            batch = slice(first, first + self.width)
-            self.integrator.set_time(0.0)
-            self.integrator.pars[:] = parameters[:, batch]
-            state[: self.size] = starts[:, batch]
-            tangents[:] = np.eye(self.case.exponents, self.size)[:, :, None] + 0.1
-            for part in range(1, 11):
-                tangents /= np.abs(tangents).max(axis=1, keepdims=True)
-                self.integrator.propagate_until(t_end * part / 10)
-            ends[:, batch] = state[: self.size]
-        return (time.perf_counter() - begun) / starts.shape[1], ends
-
-
-def exact_ends(case: Case, parameters: Array, starts: Array) -> Array:
-    wide = np.longdouble
-    integrator = hy.taylor_adaptive(
-        variational_system(case, 0), starts[:, 0].astype(wide), pars=[wide(0)], fp_type=wide, compact_mode=True
-    )
-    ends = np.empty_like(starts)
-    for orbit in range(starts.shape[1]):
-        integrator.time = wide(0)
-        integrator.pars[:], integrator.state[:] = parameters[:, orbit], starts[:, orbit]
-        integrator.propagate_until(wide(case.t_error))
-        ends[:, orbit] = integrator.state
-    return ends
-
-
-def compare(program: Path, name: str, case: Case) -> None:
-    seconds, rows = run_dynasweep(program, case, case.t_end)
-    ours = seconds / len(rows)
-    # Runs of 16 neighbours, as heyoka would meet them in the whole map.
-    runs = np.linspace(0, len(rows) - 16, min(96, len(rows) // 128)).astype(int)
-    picked = (runs[:, None] + np.arange(16)).ravel()
-    short_rows = run_dynasweep(program, case, case.t_error)[1]
-    subset = [short_rows[index] for index in picked]
-    parameters, starts = columns(subset, [case.parameter]), columns(subset, [f"{x}_0" for x in case.variables])
-
-    peers = [Heyoka(case, width) for width in (8, 16)]
-    theirs = min(peer.run(parameters, starts, case.t_end)[0] for peer in peers)
-    exact = exact_ends(case, parameters[:, ::4], starts[:, ::4])
-    ends = columns(subset, [f"{x}_end" for x in case.variables]), peers[0].run(parameters, starts, case.t_error)[1]
-    our_error, their_error = (np.median(np.abs(end[:, ::4] - exact).max(axis=0)) for end in ends)
-    escaped = sum(row["regime"] == "escaped" for row in rows) / len(rows)
-    print(
-        f"{name:9}{len(rows):7}{escaped:8.0%}{ours * 1e6:10.0f}{theirs * 1e6:10.0f}{theirs / ours:7.1f}"
-        f"{our_error:11.1e}{their_error:11.1e}",
-        flush=True,
-    )
-
-
 def main() -> None:
-    print("case      orbits escaped   us/orbit  heyoka us  ratio      error     heyoka")
+    print(HEADING)
     for name in sys.argv[2:] or CASES:
         compare(Path(sys.argv[1], "dynasweep"), name, CASES[name])
 
