@@ -14,7 +14,7 @@ namespace {
 
 constexpr double most_steps = 1e15;
 /// In the order of `Method`.
-const Words methods{"auto", "runge-kutta", "implicit"};
+const Words methods{"auto", "taylor", "runge-kutta", "implicit"};
 
 double end_of(const Settings& settings) {
   return settings.is("t_end", "auto") ? HUGE_VAL : settings.real("t_end");
@@ -33,7 +33,7 @@ std::vector<SettingSpec> integration_settings(const SystemInfo& system, double t
            .implied = 0.0},
           {.name = "method",
            .type = word,
-           .help = "auto changes between the other two along each orbit, as it turns stiff and back",
+           .help = "auto takes the cheaper explicit one, and the implicit one while an orbit is stiff",
            .fallback = "auto",
            .choices = methods,
            .implied = "runge-kutta"},

@@ -194,6 +194,22 @@ class CycleMeter final : public OrbitObserver {
     return is_settled;
   }
 
+  /// The period was taken while the orbit was still closing in. By now that has left it a little ahead or
+  /// behind after each lap, by the time that this returns.
+  double lead_of_a_lap(std::size_t lane, const OrbitHistory& history) const {
+    const std::size_t last = history.last();
+    double along = 0, speed = 0;
+    for (std::size_t i = 0; i < lanes_.dimension; ++i) {
+      const Motion& motion = history.segments[last].variables[i];
+      const double turn = lanes_.periods.get(lane, i), unit = std::min(motion.range(), turn);
+      const double slope = lanes_.rises.get(lane, lanes_.dimension + i) / lanes_.taken.get(lane) / unit;
+      along +=
+          slope * std::remainder(motion.last - history.segments[last - 2].variables[i].last, turn) / unit;
+      speed += slope * slope;
+    }
+    return along / speed / 2;
+  }
+
   void complete(std::size_t lane, Cycle& cycle, OrbitHistory& history, std::vector<Exponent> spectrum) const {
     RegimeResult& result = cycle.result;
     const std::size_t trivial = cycle.heading.empty() ? 0 : 1;
@@ -205,6 +221,10 @@ class CycleMeter final : public OrbitObserver {
       result.period = result.peaks = result.multiplier = missing;
       return;
     }
+    // A larger lead is no straight line.
+    constexpr double most_lead = 1e-3;
+    const double lead = trivial > 0 && weights_of(history) ? lead_of_a_lap(lane, history) : 0;
+    if (std::abs(lead) < most_lead * result.period) result.period -= lead;
     history.segments.erase(history.segments.begin(), history.segments.end() - 2);
     complete_spectrum(spectrum, lanes_.dimension, history.lost_dimensions());
     spectrum.resize(options_.exponents);

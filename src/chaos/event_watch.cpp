@@ -33,7 +33,7 @@ EventWatch::EventWatch(Lanes& lanes, std::size_t variable, EventSink sink)
 void EventWatch::after_step(DenseOutput& dense) {
   for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
     const Mask moved = *lanes_.taken[pack] > 0;
-    for_each_lane(pack, moved & is_eventful(Outline(lanes_, pack, variable_)),
+    for_each_lane(pack, moved & is_eventful(PackOutlines(lanes_, pack)[variable_]),
                   [&](std::size_t lane) { walk(lane, dense); });
     visit(pack, moved, *lanes_.time[pack], lanes_.values[pack]);
   }

@@ -1,27 +1,27 @@
 #include "orbit_meter.hpp"
 
-#include <numbers>
-
 #include "dynasweep/core/pack_math.hpp"
+#include "dynasweep/dynamics/small_size.hpp"
 
 namespace dynasweep::chaos {
 namespace {
 
 /// The value at the turning point if the step holds one, and otherwise at the end.
-Pack extreme_of(const Outline& outline) {
-  const Pack turn = outline.first_rise / (outline.first_rise - outline.last_rise);
-  return (turn > 0) & (turn < 1) ? outline(turn) : outline.end;
+[[gnu::always_inline]] inline Pack extreme_of(const Outline& outline) {
+  const auto& [start, end, first_rise, last_rise, bulge] = outline;
+  // The coefficients of the second and third powers.
+  const Pack second = 3 * (end - start) - 2 * first_rise - last_rise + bulge;
+  const Pack third = (end - start) - first_rise - bulge - second;
+  // The secant of the rises only comes near the turning point, so a step of Newton's method follows.
+  const Pack reach = 1 / (first_rise - last_rise), near = first_rise * reach;
+  const Pack s = near + reach * (first_rise + near * (2 * second + near * (3 * third + near * (4 * bulge))));
+  const Pack turn = start + s * (first_rise + s * (second + s * (third + s * bulge)));
+  return (s > 0) & (s < 1) ? turn : end;
 }
 
-// The trapezoid rule with its end correction, which is of fourth order.
-
-Pack mean_of(const Outline& outline) {
-  return 0.5 * (outline.start + outline.end) + (outline.first_rise - outline.last_rise) * (1.0 / 12);
-}
-
-Pack mean_square_of(const Outline& outline) {
-  return outline.start * (0.5 * outline.start + outline.first_rise * (1.0 / 6)) +
-         outline.end * (0.5 * outline.end - outline.last_rise * (1.0 / 6));
+/// The mean over the step, by a rule of sixth order.
+Pack mean_of(Pack ends, Pack middle, Pack fall_of_rise) {
+  return (7.0 / 30) * ends + (16.0 / 30) * middle + (1.0 / 60) * fall_of_rise;
 }
 
 }  // namespace
@@ -31,9 +31,9 @@ OrbitMeter::OrbitMeter(Lanes& lanes)
       constant_divergence_(lanes.flow.has_constant_divergence()),
       sums_(lanes.add_state<Sums>()),
       tallies_(lanes.add_table(lanes.dimension * LaneState<Tally>::width)),
-      nodes_(lanes.packs, lanes.dimension),
-      node_times_(lanes.packs, 1),
-      traces_(node_times_) {}
+      middles_(lanes.packs, lanes.dimension),
+      middle_times_(lanes.packs, 1),
+      traces_(3, middle_times_) {}
 
 void OrbitMeter::begin(std::size_t lane) {
   sums_.clear(lane);
@@ -55,17 +55,29 @@ void OrbitMeter::start_segment(std::size_t lane) {
   sums.lost_dimensions[own] = 0;
 }
 
-void OrbitMeter::after_step() {
+[[gnu::flatten]] void OrbitMeter::after_step() {
+  with_small_size(lanes_.dimension, [this](auto dimension) { add_step(dimension); });
+  if (!constant_divergence_) add_divergence();
+}
+
+template <class Size>
+void OrbitMeter::add_step(Size dimension) {
   for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
     const Pack step = *lanes_.taken[pack];
-    for (std::size_t i = 0; i < lanes_.dimension; ++i) {
-      Tally& tally = tallies(pack)[i];
-      const Outline outline(lanes_, pack, i);
+    const PackOutlines outlines(lanes_, pack, dimension);
+    Tally* const own = tallies(pack);
+    Pack* const middles = middles_[pack];
+    for (std::size_t i = 0; i < dimension; ++i) {
+      Tally& tally = own[i];
+      const Outline outline = outlines[i];
       const Pack extreme = extreme_of(outline), change = outline.end - outline.start;
       tally.lowest = math::min(tally.lowest, math::min(extreme, outline.end));
       tally.highest = math::max(tally.highest, math::max(extreme, outline.end));
-      tally.sum += step * mean_of(outline);
-      tally.squares += step * mean_square_of(outline);
+      const auto& [start, end, first_rise, last_rise, bulge] = outline;
+      const Pack middle = middles[i] = outline.middle();
+      tally.sum += step * mean_of(start + end, middle, first_rise - last_rise);
+      tally.squares += step * mean_of(start * start + end * end, middle * middle,
+                                      2 * (start * first_rise - end * last_rise));
       tally.maxima = (tally.change > 0) & (change < 0) ? tally.maxima + 1 : tally.maxima;
       tally.change = change != 0 ? change : tally.change;
     }
@@ -82,25 +94,25 @@ void OrbitMeter::after_step() {
     sums.lost_dimensions = math::max(sums.lost_dimensions, moved ? *lanes_.sliding[pack] : Pack{});
     sums.steps = moved ? sums.steps + 1 : sums.steps;
   }
-  if (!constant_divergence_) add_divergence();
 }
 
-/// Two-point Gauss quadrature along the step.
+/// By Simpson's rule.
 void OrbitMeter::add_divergence() {
+  for (std::size_t pack = 0; pack < lanes_.packs; ++pack)
+    *middle_times_[pack] = *lanes_.previous_time[pack] + 0.5 * *lanes_.taken[pack];
   LaneInput input = lanes_.input();
+  lanes_.field->divergence(input, traces_[0][0]);
+  input.values = lanes_.previous_values[0];
+  input.time = lanes_.previous_time[0];
+  lanes_.field->divergence(input, traces_[1][0]);
   input.tangents = 0;
-  input.values = nodes_[0];
-  input.time = node_times_[0];
-  for (const double fraction : {0.5 - 0.5 * std::numbers::inv_sqrt3, 0.5 + 0.5 * std::numbers::inv_sqrt3}) {
-    for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
-      *node_times_[pack] = *lanes_.previous_time[pack] + fraction * *lanes_.taken[pack];
-      for (std::size_t i = 0; i < lanes_.dimension; ++i) nodes_[pack][i] = Outline(lanes_, pack, i)(fraction);
-    }
-    lanes_.field->divergence(input, traces_[0]);
-    for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
-      const Pack step = *lanes_.taken[pack];
-      sums_[pack].log_volume += step > 0 ? 0.5 * step * *traces_[pack] : Pack{};
-    }
+  input.values = middles_[0];
+  input.time = middle_times_[0];
+  lanes_.field->divergence(input, traces_[2][0]);
+  for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
+    const Pack step = *lanes_.taken[pack],
+               sum = *traces_[0][pack] + *traces_[1][pack] + 4 * *traces_[2][pack];
+    sums_[pack].log_volume += step > 0 ? (1.0 / 6) * step * sum : Pack{};
   }
 }
 

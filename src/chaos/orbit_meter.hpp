@@ -41,6 +41,8 @@ class OrbitMeter {
 
   Tally* tallies(std::size_t pack) const { return reinterpret_cast<Tally*>(tallies_[pack]); }
   void start_segment(std::size_t lane);
+  template <class Size>
+  void add_step(Size dimension);
   void add_divergence();
   double current_divergence(std::size_t lane) const;
 
@@ -48,7 +50,8 @@ class OrbitMeter {
   bool constant_divergence_;
   LaneState<Sums> sums_;
   LaneTable& tallies_;
-  LaneTable nodes_, node_times_, traces_;
+  LaneTable middles_, middle_times_;
+  std::vector<LaneTable> traces_;
 };
 
 }  // namespace dynasweep::chaos

@@ -29,6 +29,11 @@ constexpr double most_turns = 10'000, most_steps = 3e6;
 /// A drift that lasts this many doublings of the time is for good. So is a shorter one that outlasts the
 /// budget, or takes the equations beyond what doubles can hold.
 constexpr double endless_drift = 100, lasting_drift = 5;
+/// In logs: a growth of the tangent that brings out any rounding error.
+constexpr double decisive_growth = 50;
+/// An orbit whose growth may be that of its errors starts again at this share of the tolerance, unless that
+/// is at the second already.
+constexpr double tightening = 0.01, tightest_tolerance = 2e-13;
 
 /// Whether the slopes near the start change over a period of the force, which may have an amplitude of 0.
 bool feels_force(const System& system, const Point& point, double period) {
@@ -111,6 +116,8 @@ class RegimeObserver final : public OrbitObserver {
   }
 
   std::vector<Cycle> cycles;
+  /// The points that need a tighter tolerance for a verdict.
+  std::vector<std::size_t> doubtful;
 
  private:
   struct Mark {
@@ -128,7 +135,7 @@ class RegimeObserver final : public OrbitObserver {
     DriftWatch drift;
     /// Of the anchors before the present one, the latest last.
     std::array<Returns, 2> returns;
-    /// The tangent's growth when the orbit was first found periodic.
+    /// The tangent's growth when the orbit was found periodic, if each anchor since has found it so again.
     std::optional<double> growth_at_cycle;
     /// In a flow that keeps volume, chaos has no attractor to end on: it only sticks near a torus for a
     /// while, or escapes. So a verdict that has had its turns stands, while the orbit goes on to refine the
@@ -168,6 +175,8 @@ class RegimeObserver final : public OrbitObserver {
   }
 
   void set_anchor(std::size_t lane, Orbit& orbit) {
+    if (period(lane) == 0) orbit.growth_at_cycle.reset();
+    if (period(lane) > 0 && !orbit.growth_at_cycle) orbit.growth_at_cycle = lanes_.growth.get(lane);
     orbit.returns = {orbit.returns.back(), watch_.returns(lane)};
     watch_.anchor(lane, orbit.history, orbit.forcing_period, turns(orbit));
   }
@@ -177,6 +186,7 @@ class RegimeObserver final : public OrbitObserver {
     OrbitHistory& history = orbit.history;
     const double now = lanes_.time.get(lane), t_max = options_.t_max.value_or(now);
     if (is_full(orbit)) {
+      if (is_doubtful(lane, orbit)) return give_back(lane);
       RegimeResult result = judge(lane, orbit);
       if (result.regime == Regime::undecided && now >= t_max && orbit.drift.doublings() >= 2) {
         orbit.at_horizon = std::move(result);
@@ -213,6 +223,8 @@ class RegimeObserver final : public OrbitObserver {
     if (drift >= (is_spent ? lasting_drift : endless_drift))
       return escape(lane, orbit, t_start_ + orbit.drift.onset());
     if (orbit.at_horizon && (is_spent || drift < 2)) return finish(lane, orbit, *std::move(orbit.at_horizon));
+    if (!orbit.at_horizon && (made >= least_turns || is_spent) && is_doubtful(lane, orbit))
+      return give_back(lane);
     if (is_spent || now >= limit) return finish(lane, orbit, judge(lane, orbit));
     if (!orbit.at_horizon && is_settled(lane, orbit, made)) return finish(lane, orbit, judge(lane, orbit));
 
@@ -222,6 +234,12 @@ class RegimeObserver final : public OrbitObserver {
     return std::min(limit, elapsed > 0 ? t_start_ + 2 * elapsed : HUGE_VAL);
   }
 
+  bool is_doubtful(std::size_t lane, const Orbit& orbit) const {
+    const double tolerance = options_.integration.tolerance;
+    return tolerance > tightest_tolerance && is_full(orbit) && period(lane) == 0 && !orbit.while_chaotic &&
+           evidence(orbit).may_grow_by_errors(steps(lane), tolerance) && evidence(orbit).time_at_rest() == 0;
+  }
+
   /// Whether the verdict would stand, however long the orbit were followed.
   bool is_settled(std::size_t lane, Orbit& orbit, double made) {
     const OrbitHistory& history = orbit.history;
@@ -229,13 +247,10 @@ class RegimeObserver final : public OrbitObserver {
     const bool may_change = orbit.is_driven && orbit.forcing_period == 0;
     const bool has_waited = !may_change || made >= least_turns;
     if (period(lane) > 0) {
-      // An orbit on an unstable cycle leaves it, unless it lies there exactly. This growth brings out any
-      // rounding.
-      constexpr double decisive_growth = 50;
-      const double growth = history.segments.back().growth[0];
-      if (!orbit.growth_at_cycle) orbit.growth_at_cycle = growth;
-      return has_waited &&
-             (!evidence(orbit).is_stretching() || growth > *orbit.growth_at_cycle + decisive_growth);
+      // An orbit on an unstable cycle leaves it, unless it lies there exactly.
+      const bool is_stable = !evidence(orbit).is_stretching() && !watch_.is_unstable(lane);
+      const double growth = lanes_.growth.get(lane);
+      return has_waited && (is_stable || growth > orbit.growth_at_cycle.value_or(growth) + decisive_growth);
     }
     if (const double rest = evidence(orbit).time_at_rest(); rest > 0) {
       // At rest the steps grow without end, so it costs little to wait out what any force has in store.
@@ -258,9 +273,7 @@ class RegimeObserver final : public OrbitObserver {
   /// The exponents of an orbit that has been still for this time, unless it is only lingering near a saddle.
   std::optional<std::vector<Exponent>> exponents_if_at_rest(std::size_t lane, const Orbit& orbit,
                                                             double rest) const {
-    // In logs: growth that would have brought out any rounding error, and growth that is none.
-    // A sliding field's Jacobian has double zeros, which its rounding splits by far more.
-    constexpr double decisive_growth = 50;
+    // In logs. A sliding field's Jacobian has double zeros, which its rounding splits by far more.
     const double no_growth = lanes_.sliding.get(lane) > 0 ? 1e-3 : 1e-6;
     std::vector<Exponent> spectrum =
         orbit.forcing_period > 0 ? std::vector<Exponent>() : exponents_at_rest(lanes_, lane);
@@ -290,6 +303,7 @@ class RegimeObserver final : public OrbitObserver {
     RegimeResult result = summary(lane, orbit);
     result.regime = Regime::undecided;
     const double rest = evidence(orbit).time_at_rest();
+    const bool is_chaotic = orbit.was_chaotic || (is_full(orbit) && evidence(orbit).is_chaotic());
     if (rest > 0) {
       if (std::optional<std::vector<Exponent>> spectrum = exponents_if_at_rest(lane, orbit, rest)) {
         result.regime = Regime::fixed_point;
@@ -297,11 +311,11 @@ class RegimeObserver final : public OrbitObserver {
         for (std::size_t i = 0; std::isinf(options_.integration.t_end) && i < lanes_.dimension; ++i)
           result.statistics[i] = {result.end[i], result.end[i], result.end[i], std::abs(result.end[i])};
       }
-    } else if (period(lane) > 0) {
+    } else if (period(lane) > 0 && (orbit.growth_at_cycle || !watch_.is_unstable(lane) || !is_chaotic)) {
       result.regime = Regime::periodic;
       result.period = period(lane);
       if (orbit.forcing_period > 0) result.forcing_periods = std::round(result.period / orbit.forcing_period);
-    } else if (orbit.was_chaotic || (is_full(orbit) && evidence(orbit).is_chaotic())) {
+    } else if (is_chaotic) {
       result.regime = Regime::chaotic;
     } else if (is_full(orbit) && is_quasiperiodic(lane, orbit)) {
       result.regime = Regime::quasiperiodic;
@@ -360,7 +374,16 @@ class RegimeObserver final : public OrbitObserver {
     } else {
       deliver_(point, result);
     }
-    orbits_.erase(point);
+    return vacate(lane);
+  }
+
+  std::nullopt_t give_back(std::size_t lane) {
+    doubtful.push_back(lanes_.orbits[lane]);
+    return vacate(lane);
+  }
+
+  std::nullopt_t vacate(std::size_t lane) {
+    orbits_.erase(lanes_.orbits[lane]);
     plan_mark(lane, HUGE_VAL, false);
     return std::nullopt;
   }
@@ -388,6 +411,15 @@ void map_regimes(const System& system, std::span<const Point> points, const Regi
   integrate_orbits(lanes, points, observer);
   chaos::measure_cycles(system, points, options, observer.cycles);
   for (const chaos::Cycle& cycle : observer.cycles) deliver(cycle.point, cycle.result);
+
+  if (observer.doubtful.empty()) return;
+  std::vector<Point> again;
+  for (const std::size_t point : observer.doubtful) again.push_back(points[point]);
+  RegimeOptions tighter = options;
+  tighter.integration.tolerance *= chaos::tightening;
+  map_regimes(system, again, tighter, [&](std::size_t point, const RegimeResult& result) {
+    deliver(observer.doubtful[point], result);
+  });
 }
 
 }  // namespace dynasweep

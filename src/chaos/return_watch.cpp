@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "dynasweep/core/pack_math.hpp"
+#include "dynasweep/dynamics/small_size.hpp"
 
 namespace dynasweep::chaos {
 namespace {
@@ -13,11 +14,19 @@ constexpr double near = 0.01;
 /// The second return must come after the same time as the first, to this share.
 constexpr double same_time = 1e-3;
 
+Pack floor_of(Pack x) {
+  // Doubles of this size are whole numbers, so adding it rounds.
+  constexpr double rounder = 0x1.8p52;
+  const Pack rounded = (x + rounder) - rounder;
+  return rounded > x ? rounded - 1 : rounded;
+}
+
 }  // namespace
 
 ReturnWatch::ReturnWatch(Lanes& lanes)
     : lanes_(lanes),
       dimension_(lanes.dimension),
+      counts_turns_(lanes.system.has_angles() || lanes.system.info().forced),
       state_(lanes.add_state<State>()),
       anchor_(lanes.add_table(dimension_)),
       anchor_slope_(lanes.add_table(dimension_)),
@@ -67,58 +76,119 @@ void ReturnWatch::anchor(std::size_t lane, const OrbitHistory& history, double f
   clear(lane);
   state_.set(lane, &State::watching, 1);
   state_.set(lane, &State::turns, turns);
+  state_.set(lane, &State::anchor_growth, lanes_.growth.get(lane));
   state_.set(lane, &State::forcing_period, forcing_period);
   set_scales(lane, history);
+  const double winding = state_.get(lane, &State::winding);
   for (std::size_t i = 0; i < dimension_; ++i) {
     const double slope = lanes_.rises.get(lane, dimension_ + i) / lanes_.taken.get(lane),
                  weight = weight_.get(lane, i);
     anchor_.set(lane, i, lanes_.values.get(lane, i));
     anchor_slope_.set(lane, i, slope);
-    normal_.set(lane, i, slope * weight * weight);
+    const double per_turn = winding == static_cast<double>(i + 1) ? 1 / lanes_.periods.get(lane, i) : 0;
+    normal_.set(lane, i, winding > 0 ? per_turn : slope * weight * weight);
   }
 }
 
-void ReturnWatch::after_step(DenseOutput& dense) {
-  for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
-    State& state = state_[pack];
-    const Mask watched = (state.watching > 0) & (*lanes_.taken[pack] > 0);
-    if (!any(watched)) continue;
-    Pack distance{};
-    for (std::size_t i = 0; i < dimension_; ++i)
-      distance = math::max(distance, math::abs(lanes_.values[pack][i] - anchor_[pack][i]) * weight_[pack][i]);
-    state.excursion = watched ? math::max(state.excursion, distance) : state.excursion;
-    const Mask forced = watched & (state.forcing_period > 0),
-               winding = watched & ~forced & (state.winding > 0);
-    const Mask is_due = state.t_anchor + (state.passes + 1) * state.forcing_period <= *lanes_.time[pack];
-    watch_plane(pack, watched & ~forced & ~winding, dense);
-    for_each_lane(pack, winding, [&](std::size_t lane) { watch_angle(lane, {lanes_, dense, lane}); });
-    for_each_lane(pack, forced & is_due, [&](std::size_t lane) { watch_force(lane, {lanes_, dense, lane}); });
-  }
-}
-
-void ReturnWatch::watch_plane(std::size_t pack, Mask watched, DenseOutput& dense) {
-  State& state = state_[pack];
-  Pack current{};
-  for (std::size_t i = 0; i < dimension_; ++i)
-    current += (lanes_.values[pack][i] - anchor_[pack][i]) * normal_[pack][i];
-  const Pack before = state.height;
-  state.height = watched ? current : before;
-  const Mask passed = watched & (before < 0) & (current >= 0);
-  if (!any(passed)) return;
-
-  Pack sag{};
-  const Pack rough = chord_distance(pack, before / (before - current), sag);
-  const Mask close = rough - sag < math::min(state.closest + 2 * state.candidate_distance, broadcast(near));
-  count_passes(state, passed & ~close, rough);
-  for_each_lane(pack, passed & close, [&](std::size_t lane) {
-    const StepCurve curve(lanes_, dense, lane);
-    Bezier height;
-    for (std::size_t i = 0; i < dimension_; ++i)
-      height.add(normal_.get(lane, i), curve.above(i, anchor_.get(lane, i)));
-    for (const Bezier::Root& root : height.roots()) {
-      if (root.rising) note_pass(lane, curve, root.place);
+[[gnu::flatten]] void ReturnWatch::after_step(DenseOutput& dense) {
+  with_small_size(dimension_, [&](auto dimension) {
+    for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
+      watch(pack, dense, dimension);
+      state_[pack].previous_growth = *lanes_.growth[pack];
     }
   });
+}
+
+template <class Size>
+void ReturnWatch::watch(std::size_t pack, DenseOutput& dense, Size dimension) {
+  State& state = state_[pack];
+  const Mask watched = (state.watching > 0) & (*lanes_.taken[pack] > 0);
+  if (!any(watched)) return;
+  const Pack *values = lanes_.values[pack], *anchor = anchor_[pack];
+  const Pack* rises = lanes_.rises[pack];
+  Pack excursion = state.excursion, height{}, first_rise{}, last_rise{};
+  for (std::size_t i = 0; i < dimension; ++i) {
+    excursion = math::max(math::abs(values[i] - anchor[i]) * weight_[pack][i], excursion);
+    height += (values[i] - anchor[i]) * normal_[pack][i];
+    first_rise += rises[i] * normal_[pack][i];
+    last_rise += rises[dimension + i] * normal_[pack][i];
+  }
+  const Pack before = state.height;
+  // Within a step the orbit may cross the plane and come back.
+  Mask passed_often = (before != 0) & ((before < 0) == (height < 0)) & ((first_rise < 0) != (last_rise < 0)) &
+                      (math::abs(before + height) < math::abs(first_rise - last_rise));
+  Mask passed = watched & (((before < 0) & (height >= 0)) | passed_often);
+  Pack level{};
+  if (counts_turns_) {
+    const Mask forced = state.forcing_period > 0, turns = forced | (state.winding > 0);
+    height = forced ? (*lanes_.time[pack] - state.t_anchor) / state.forcing_period : height;
+    const Pack direction = height > before ? broadcast(1) : broadcast(-1);
+    const Pack next = forced ? state.passes + 1 : floor_of(direction * before) + 1;
+    level = turns ? direction * next : level;
+    passed = turns ? watched & (next <= direction * height) : passed;
+    passed_often = turns ? next + 1 <= direction * height : passed_often;
+  }
+  state.excursion = watched ? excursion : state.excursion;
+  state.height = watched ? height : before;
+  if (!any(passed)) return;
+
+  const Estimate pass =
+      estimate_pass(pack, {before - level, height - level, first_rise, last_rise, Pack{}}, dimension);
+  const Pack worth_locating = math::min(state.closest + 2 * state.candidate_distance, broadcast(near));
+  const Mask is_far = passed & ~passed_often & (pass.distance - pass.error >= worth_locating);
+  count_passes(state, is_far, pass.distance);
+  for_each_lane(pack, passed & ~is_far, [&](std::size_t lane) {
+    locate_passes(lane, {lanes_, dense, lane});
+  });
+}
+
+/// From the Outlines alone. The height is that above the level which the step has passed, and lacks its
+/// bulge.
+template <class Size>
+ReturnWatch::Estimate ReturnWatch::estimate_pass(std::size_t pack, Outline height, Size dimension) const {
+  // An Outline is off by less than this share of how far it bends.
+  constexpr double outline_error = 0.01;
+  const PackOutlines outlines(lanes_, pack, dimension);
+  for (std::size_t i = 0; i < dimension; ++i) height.bulge += normal_[pack][i] * outlines[i].bulge;
+  // Two rounds of the secant method, from the chord.
+  const Pack per_height = 1 / (height.end - height.start), first = -height.start * per_height;
+  const Mask forced = state_[pack].forcing_period > 0;
+  const Pack first_miss = forced ? Pack{} : height(first), second = first - first_miss * per_height;
+  const Pack second_miss = forced ? Pack{} : height(second);
+  const Pack last_move =
+      second_miss == 0 ? Pack{} : second_miss * (second - first) / (first_miss - second_miss);
+  const Pack fraction = second + last_move;
+
+  Pack distance{}, error{};
+  for (std::size_t i = 0; i < dimension; ++i) {
+    const Outline outline = outlines[i];
+    const Pack change = outline.end - outline.start, weight = weight_[pack][i];
+    const Pack bend = math::abs(outline.first_rise - change) + math::abs(outline.last_rise - change);
+    Pack offset = outline(fraction) - anchor_[pack][i];
+    if (counts_turns_) {
+      const Pack period = lanes_.periods[pack][i];
+      offset = period < HUGE_VAL ? offset - period * floor_of(offset / period + 0.5) : offset;
+    }
+    distance = math::max(distance, weight * math::abs(offset));
+    error =
+        math::max(error, weight * (outline_error * bend + math::abs(last_move) * (math::abs(change) + bend)));
+  }
+  const Pack magnified = 1 / shrinkage(state_[pack]);
+  return {distance * magnified, error * magnified};
+}
+
+/// A cycle gets at least half of its range away from any of its points.
+Pack ReturnWatch::shrinkage(const State& state) { return math::min(2 * state.excursion, broadcast(1)); }
+
+[[gnu::noinline]] void ReturnWatch::locate_passes(std::size_t lane, const StepCurve& curve) const {
+  if (state_.get(lane, &State::forcing_period) > 0) return watch_force(lane, curve);
+  if (state_.get(lane, &State::winding) > 0) return watch_angle(lane, curve);
+  Bezier height;
+  for (std::size_t i = 0; i < dimension_; ++i)
+    height.add(normal_.get(lane, i), curve.above(i, anchor_.get(lane, i)));
+  for (const Bezier::Root& root : height.roots()) {
+    if (root.rising) note_pass(lane, curve, root.place);
+  }
 }
 
 /// A winding orbit never meets one plane again. It passes wherever its angle is the anchor's, plus whole
@@ -164,12 +234,11 @@ void ReturnWatch::note_pass(std::size_t lane, const StepCurve& curve, double fra
   // In tolerances: what the errors of a period can add up to, and what they always do.
   constexpr double most_error = 300, least_error = 3;
   const double tolerance = lanes_.options.tolerance;
-  // A cycle gets at least half of its range away from any of its points.
-  const double shrinkage = std::min(1.0, 2 * state_.get(lane, &State::excursion));
-  const double distance = shrinkage > 0 ? distance_at(lane, curve, fraction) / shrinkage : HUGE_VAL;
-  const double time = curve.time(fraction) - anchor_time(lane);
   State& state = state_[lane / pack_width];
   const std::size_t own = lane % pack_width;
+  const double size = shrinkage(state)[own];
+  const double distance = size > 0 ? distance_at(lane, curve, fraction) / size : HUGE_VAL;
+  const double time = curve.time(fraction) - anchor_time(lane);
   const double nearest_before = state.closest[own], candidate = state.candidate[own];
   count_passes(state, only_lane(lane), broadcast(distance));
   const double passes = state.passes[own];
@@ -182,6 +251,8 @@ void ReturnWatch::note_pass(std::size_t lane, const StepCurve& curve, double fra
     if (distance > most_spread * state.candidate_distance[own] + most_error * tolerance) return;
     state.period[own] = time - candidate;
     state.watching[own] = 0;
+    state.stretch[own] =
+        std::lerp(state.previous_growth[own], lanes_.growth.get(lane), fraction) - state.anchor_growth[own];
     return;
   }
   // An orbit that closes in on a cycle from alternate sides comes nearer after two periods than after one, by
@@ -191,20 +262,6 @@ void ReturnWatch::note_pass(std::size_t lane, const StepCurve& curve, double fra
   if (distance > std::min(std::max(exact / passes, most_error * tolerance), not_alternating)) return;
   state.candidate[own] = time;
   state.candidate_distance[own] = std::max(distance, most_error * tolerance);
-}
-
-/// The distance from the anchor to a point on the step's chord, and a bound on how far off the orbit that is.
-Pack ReturnWatch::chord_distance(std::size_t pack, Pack fraction, Pack& sag) const {
-  Pack distance{};
-  for (std::size_t i = 0; i < dimension_; ++i) {
-    const Outline outline(lanes_, pack, i);
-    const Pack change = outline.end - outline.start;
-    const Pack bend = math::abs(outline.first_rise - change) + math::abs(outline.last_rise - change);
-    distance = math::max(distance,
-                         math::abs(outline.start + fraction * change - anchor_[pack][i]) * weight_[pack][i]);
-    sag = math::max(sag, fraction * (1 - fraction) * bend * weight_[pack][i]);
-  }
-  return distance;
 }
 
 /// From the anchor to a place within the step.
@@ -229,6 +286,12 @@ double ReturnWatch::distance_at(std::size_t lane, const StepCurve& curve, double
 Returns ReturnWatch::returns(std::size_t lane) const {
   return {state_.get(lane, &State::passes), state_.get(lane, &State::closest),
           state_.get(lane, &State::comebacks)};
+}
+
+bool ReturnWatch::is_unstable(std::size_t lane) const {
+  // In logs. The growth within a step is known no better.
+  constexpr double no_growth = 0.3;
+  return state_.get(lane, &State::stretch) > no_growth;
 }
 
 bool ReturnWatch::is_confirming(std::size_t lane) const {

@@ -27,6 +27,9 @@ class ReturnWatch {
   bool is_confirming(std::size_t lane) const;
   /// Above 0 once it has come back exactly twice, after equal times.
   Pack period(std::size_t pack) const { return state_[pack].period; }
+  /// Whether the tangent grew over those two periods, as it does when chaos passes close by an unstable
+  /// cycle.
+  bool is_unstable(std::size_t lane) const;
 
  private:
   struct State {
@@ -36,7 +39,7 @@ class ReturnWatch {
     /// The greatest distance at the end of a step. Below 1, the motion has shrunk since the scales were
     /// taken.
     Pack excursion;
-    /// Above the plane across the flow at the anchor.
+    /// Above the plane across the flow at the anchor; or else the turns of the force or the winding angle.
     Pack height;
     /// 1 more than the index of the first angle that winds, or 0 if there is none.
     Pack winding;
@@ -44,19 +47,31 @@ class ReturnWatch {
     /// The time to the first exact return, and its distance.
     Pack candidate, candidate_distance;
     Pack period;
+    /// The first tangent's log growth: at the anchor, before the last step, and over the two periods.
+    Pack anchor_growth, previous_growth, stretch;
   };
 
+  struct Estimate {
+    Pack distance, error;
+  };
+
+  static Pack shrinkage(const State& state);
   static void count_passes(State& state, Mask mask, Pack distance);
   void set_scales(std::size_t lane, const OrbitHistory& history) const;
-  void watch_plane(std::size_t pack, Mask watched, DenseOutput& dense);
+  template <class Size>
+  void watch(std::size_t pack, DenseOutput& dense, Size dimension);
+  template <class Size>
+  Estimate estimate_pass(std::size_t pack, Outline height, Size dimension) const;
+  void locate_passes(std::size_t lane, const StepCurve& curve) const;
   void watch_angle(std::size_t lane, const StepCurve& curve) const;
   void watch_force(std::size_t lane, const StepCurve& curve) const;
-  Pack chord_distance(std::size_t pack, Pack fraction, Pack& sag) const;
   double distance_at(std::size_t lane, const StepCurve& curve, double fraction) const;
   void note_pass(std::size_t lane, const StepCurve& curve, double fraction) const;
 
   Lanes& lanes_;
   std::size_t dimension_;
+  /// Whether there can be a force or a winding angle.
+  bool counts_turns_;
   LaneState<State> state_;
   LaneTable &anchor_, &anchor_slope_, &weight_, &normal_;
 };

@@ -13,10 +13,11 @@ Bezier::Bezier(std::span<const double> controls) : size_(controls.size()) {
 
 double Bezier::operator()(double place) const {
   // Horner's rule for the Bernstein form.
-  double sum = controls_[0], weight = 1;
+  const auto& binomial = binomials[size_ - 1];
+  double sum = controls_[0], power = 1;
   for (std::size_t i = 1; i < size_; ++i) {
-    weight *= place * (static_cast<double>(size_ - i) / static_cast<double>(i));
-    sum = sum * (1 - place) + weight * controls_[i];
+    power *= place;
+    sum = sum * (1 - place) + binomial[i] * controls_[i] * power;
   }
   return place == 1 ? controls_[size_ - 1] : sum;
 }
@@ -75,8 +76,9 @@ void Bezier::find_roots(double from, double width, std::vector<Root>& roots) con
 
 Bezier StepCurve::change(std::size_t variable) const {
   std::array<double, Bezier::highest_degree + 1> controls;
+  const Pack* first = dense_.control(lane_ / pack_width, 0) + variable;
   for (std::size_t k = 0; k <= dense_.degree(); ++k)
-    controls[k] = dense_.control(lane_ / pack_width, k)[variable][lane_ % pack_width];
+    controls[k] = first[k * lanes_.width][lane_ % pack_width];
   return Bezier(std::span(controls).first(dense_.degree() + 1));
 }
 

@@ -12,6 +12,8 @@ constexpr std::size_t end = segment_count, half = end / 2, quarter = end / 4;
 
 /// A change of the log growth within this can come from the speed varying along a regular orbit.
 constexpr double wobble = 3;
+/// The excess growth of a torus is below this.
+constexpr double most_regular_excess = 0.5;
 /// A motion within this many of a step's allowed errors may be nothing but those.
 constexpr double jitter = 30;
 
@@ -118,6 +120,13 @@ bool Evidence::is_stretching() const {
   return history.growth(history.last() - std::min(history.last(), quarter), history.last()) > wobble;
 }
 
+bool Evidence::may_grow_by_errors(double steps, double tolerance) const {
+  // Integrable orbits have shown up to a third of this.
+  constexpr double margin = 3;
+  const double excess = excess_growth(history);
+  return excess > most_regular_excess && excess < margin * std::sqrt(tolerance) * steps;
+}
+
 bool Evidence::is_chaotic() const {
   // A regular orbit near a separatrix can exceed the proportion by a few of these logs.
   constexpr double least_excess = 6, least_turns = 8;
@@ -131,7 +140,7 @@ bool Evidence::is_chaotic() const {
 }
 
 bool Evidence::is_quasiperiodic(const Returns& earlier, const Returns& later) const {
-  constexpr double least_turns = 24, most_excess = 0.5;
+  constexpr double least_turns = 24;
   // Coming back near the anchor shows that even the slowest motion has gone round. Between angles that all
   // wind fast a slow beat shows in nothing else, so there the comebacks are its turns.
   constexpr double near = 0.2, least_comebacks = 5;
@@ -140,7 +149,7 @@ bool Evidence::is_quasiperiodic(const Returns& earlier, const Returns& later) co
   const auto angles = std::ranges::count_if(periods, [](double period) { return std::isfinite(period); });
   const Numbers each = turns_of_each(*this);
   if (each.empty() || each.front() < least_turns || (freedom_of(*this) < 3 && angles == 0)) return false;
-  if (!recurs || excess_growth(history) > most_excess) return false;
+  if (!recurs || excess_growth(history) > most_regular_excess) return false;
   // Free orbits have slow beats; an attractor that is still changing has not been reached.
   constexpr double beat = 0.15, settled = 0.02;
   if (keeps_volume()) return range_drift(*this) < beat;

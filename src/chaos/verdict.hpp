@@ -20,7 +20,7 @@ struct Returns {
   double comebacks = 0;
 };
 
-/// One orbit's history, with what the equations say about it. The last two tests need a full window.
+/// One orbit's history, with what the equations say about it. The last three tests need a full window.
 struct Evidence {
   const OrbitHistory& history;
   /// Of the angles; infinite for the other variables.
@@ -39,6 +39,9 @@ struct Evidence {
   double time_at_rest() const;
   /// Whether the tangent has grown in the last quarter by more than it wobbles on a regular orbit.
   bool is_stretching() const;
+  /// Whether the tangent grows too fast for a torus, but no faster than the errors of these steps can make
+  /// it. An error e in each step turns the shear of a regular orbit into growth at a rate of about sqrt(e).
+  bool may_grow_by_errors(double steps, double tolerance) const;
   bool is_chaotic() const;
   /// From the last two anchors.
   bool is_quasiperiodic(const Returns& earlier, const Returns& later) const;

@@ -10,15 +10,6 @@ namespace {
 
 using Weights = std::array<Pack, DenseOutput::highest_degree + 1>;
 
-constexpr auto binomials = [] {
-  std::array<std::array<double, DenseOutput::highest_degree + 1>, DenseOutput::highest_degree + 1> rows{};
-  for (std::size_t n = 0; n < rows.size(); ++n) {
-    rows[n][0] = 1;
-    for (std::size_t k = 1; k <= n; ++k) rows[n][k] = rows[n - 1][k - 1] + rows[n - 1][k];
-  }
-  return rows;
-}();
-
 Weights bernstein(std::size_t degree, Pack fraction) {
   Weights weights;
   Pack power = broadcast(1);
@@ -40,7 +31,7 @@ DenseOutput::DenseOutput(Lanes& lanes)
     : lanes_(lanes),
       controls_(0, (highest_degree + 1) * lanes.width),
       is_ready_(lanes.packs),
-      end_(lanes.width) {}
+      scratch_(lanes.width) {}
 
 void DenseOutput::reset(dynamics::Stepper& stepper) {
   stepper_ = &stepper;
@@ -83,8 +74,9 @@ void DenseOutput::rises_at(std::size_t pack, Pack fraction, Pack* rises) {
 
 void DenseOutput::cut(std::size_t pack, Mask mask, Pack fraction) {
   const std::size_t width = lanes_.width;
-  values_at(pack, fraction, end_.data(), width);
-  copy_where(mask, end_.data(), lanes_.values[pack], width);
+  values_at(pack, fraction, scratch_.data(), width);
+  copy_where(mask, scratch_.data(), lanes_.values[pack], width);
+  values_at(pack, 0.5 * fraction, scratch_.data(), lanes_.dimension);
   *lanes_.taken[pack] = mask ? fraction * *lanes_.taken[pack] : *lanes_.taken[pack];
 
   // De Casteljau's subdivision, of the state alone: nothing reads the tangents within a step after this.
@@ -102,6 +94,10 @@ void DenseOutput::cut(std::size_t pack, Mask mask, Pack fraction) {
     rises[i] = mask ? degree * left[1] : rises[i];
     rises[lanes_.dimension + i] =
         mask ? degree * (left[degree_] - left[degree_ - 1]) : rises[lanes_.dimension + i];
+    rises[2 * lanes_.dimension + i] =
+        mask ? Outline::bulge_for(left[degree_], rises[i], rises[lanes_.dimension + i],
+                                  scratch_[i] - lanes_.previous_values[pack][i])
+             : rises[2 * lanes_.dimension + i];
   }
 }
 

@@ -37,7 +37,7 @@ Lanes::Lanes(const System& equations, const IntegrationOptions& chosen, std::siz
       previous_time(packs, 1),
       previous_values(packs, width),
       previous_slopes(packs, width),
-      rises(packs, 2 * dimension),
+      rises(packs, 3 * dimension),
       allowed(packs, dimension),
       field(&flow.field()),
       self_limiting_(flow.self_limiting()) {
@@ -76,6 +76,15 @@ void Lanes::evaluate(const LaneInput& at, Pack* results) const {
     for (const std::size_t i : self_limiting_)
       results[first + i] *= math::min(math::abs(at.values[first + i]) * (1 / deep), broadcast(1));
   }
+}
+
+Mask Lanes::is_near_deep(std::size_t pack) const {
+  // No step takes a variable from here to the size `deep`.
+  constexpr double near = 1e50 * deep;
+  Mask found{};
+  for (const std::size_t i : self_limiting_)
+    found |= (math::abs(values[pack][i]) < near) & (values[pack][i] != 0);
+  return found;
 }
 
 void Lanes::hold(std::span<double> state) const {

@@ -150,6 +150,7 @@ ReferenceOrbit reference_orbit(const System& system, const Point& point, std::sp
   IntegrationOptions tight = options;
   tight.t_end = times.back();
   tight.tolerance = lane_tolerance;
+  tight.needs_short_steps = true;
   Lanes lanes(system, tight, 1, 0);
   StepRecorder recorder(lanes, times);
   integrate_orbits(lanes, {&point, 1}, recorder);

@@ -1,17 +1,23 @@
 # These run once for a study, so optimising them fully would lengthen the build and gain nothing.
 set(light_sources
+  code/allocation.cpp
   code/compiler.cpp
+  code/issue_order.cpp
+  code/slots.cpp
   flow.cpp
   graph/cancelling_sums.cpp
   graph/expander.cpp
+  graph/factoring.cpp
   graph/laurent.cpp
   graph/linear_form.cpp
   graph/singularities.cpp
   graph/structure.cpp
   graph/switches.cpp
+  graph/taylor_series.cpp
   model.cpp
   symbol.cpp
   system.cpp
+  taylor_forms.cpp
   text/parser.cpp
   text/spelling.cpp
   text/typed_system.cpp)

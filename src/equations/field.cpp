@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "code/allocation.hpp"
 #include "code/expansion.hpp"
 #include "field_code.hpp"
 #include "limits.hpp"
@@ -21,6 +22,18 @@ NodeIds finite_or_zero(Graph& graph, NodeIds entries) {
     if (has_function[entry]) entry = graph.finite_or_zero(entry);
   }
   return entries;
+}
+
+/// In multiplications.
+std::size_t cost_of(std::span<const Instruction> instructions) {
+  constexpr std::size_t of_call = 80, of_quotient = 4;
+  std::size_t cost = 0;
+  for (const auto& [code, function, sources, position, number] : instructions) {
+    if (is_load(code) || code == Code::emit) continue;
+    const bool calls = code == Code::function && is_called(function);
+    cost += calls ? of_call : code == Code::divide || function == Op::sqrt ? of_quotient : 1;
+  }
+  return cost;
 }
 
 Kernel build_rounding(const FieldCode& code) {
@@ -81,19 +94,31 @@ FieldCode::FieldCode(Graph simplified, NodeIds slope_nodes, const NodeIds& watch
 
 Kernel FieldCode::build(Graph& target, const NodeIds& values, const NodeIds& derivatives,
                         bool repeated) const {
-  const NodeIds ready_values = expands ? expand_functions(target, values) : values;
-  const NodeIds ready_derivatives = expands ? expand_functions(target, derivatives) : derivatives;
-  const Program program =
-      compile(target, {ready_values, ready_derivatives, repeated}, slopes.size(), constants);
+  const auto scaled = [&](NodeIds nodes) {
+    for (NodeId& node : nodes) node = target.verbatim(Op::multiply, target.input(Op::scale), node);
+    return nodes;
+  };
+  const NodeIds scaled_values = scaled(values);
+  return build_unscaled(target, {scaled_values, scaled(derivatives), repeated});
+}
+
+Kernel FieldCode::build_unscaled(Graph& target, Results results) const {
+  NodeIds values, derivatives;
+  if (expands) {
+    results.values = values = expand_functions(target, results.values);
+    results.derivatives = derivatives = expand_functions(target, results.derivatives);
+  }
+  const Program program = compile(target, results, slopes.size(), constants);
+  const std::span all(program.instructions);
   std::unique_ptr<const Machine> native =
       execution == Execution::fastest ? make_native_code(program) : nullptr;
-  return {native ? std::move(native) : make_interpreter(program), program.head.size(), program.tail.size(),
-          values.size() + derivatives.size()};
+  return {native ? std::move(native) : make_interpreter(program), cost_of(all.first(program.tail_start)),
+          cost_of(all.subspan(program.tail_start)), results.values.size() + results.derivatives.size()};
 }
 
 void FieldCode::run(const Kernel& kernel, const LaneInput& input, std::size_t inputs, std::size_t results,
                     Pack* output) const {
-  kernel.machine->run(input, {slopes.size(), inputs, constants.nodes().size(), results}, output);
+  kernel.machine->run(input, {inputs, constants.nodes().size(), results}, output);
 }
 
 namespace {
@@ -136,6 +161,9 @@ void Field::rounding(const LaneInput& input, Pack* bounds) const {
 void Field::watch(const LaneInput& input, Pack* results) const {
   code_->run(code_->watch, input, 2 * code_->slopes.size() + 1, code_->watch.results, results);
 }
+
+std::optional<double> Field::taylor_cost(const TaylorShape& shape) const { return code_->taylor.cost(shape); }
+const TaylorCode& Field::taylor_code(const TaylorShape& shape) const { return code_->taylor.code(shape); }
 
 bool Field::has_jacobian() const { return code_->jacobian->has_value(); }
 

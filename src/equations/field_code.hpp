@@ -11,6 +11,7 @@
 #include "dynasweep/equations/flow.hpp"
 #include "graph/derivatives.hpp"
 #include "lazy.hpp"
+#include "taylor_forms.hpp"
 
 namespace dynasweep::equations {
 
@@ -32,8 +33,10 @@ struct FieldCode {
   FieldCode(Graph simplified, NodeIds slope_nodes, const NodeIds& watched, ConstantTable& table,
             Execution chosen);
 
+  /// The results are multiplied by the input's scale.
   Kernel build(Graph& target, const NodeIds& values, const NodeIds& derivatives = {},
                bool repeated = false) const;
+  Kernel build_unscaled(Graph& target, Results results) const;
   /// `inputs` and `results` are the numbers of values for each pack.
   void run(const Kernel& kernel, const LaneInput& input, std::size_t inputs, std::size_t results,
            Pack* output) const;
@@ -62,6 +65,7 @@ struct FieldCode {
   Lazy<Kernel> rounding;
   Lazy<std::optional<Jacobian>> jacobian;
   Lazy<Kernel> jacobian_change;
+  mutable TaylorForms taylor{*this};
 };
 
 }  // namespace dynasweep::equations

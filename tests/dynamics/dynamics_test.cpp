@@ -177,6 +177,8 @@ TEST(Steppers, HaveTheirOrderAndADenseOutputWithinTheTolerance) {
   };
   for (const auto& [method, order] : {std::pair(Method::runge_kutta, 8), std::pair(Method::implicit, 5)})
     EXPECT_NEAR(5 / std::log10(steps_with(method, 1e-13) / steps_with(method, 1e-8)), order, 0.7);
+  // Its order rises with the digits.
+  EXPECT_LT(steps_with(Method::taylor, 1e-13), 1.5 * steps_with(Method::taylor, 1e-8));
 }
 
 TEST(LaneIntegrator, FollowsASlopeThatDependsOnTimeAlone) {

@@ -1,5 +1,6 @@
 // Features at random places, of random widths and in random units, against their exact solutions.
 
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <random>
@@ -176,9 +177,12 @@ TEST_P(Properties, GoingBackUndoesGoingForward) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(EachMethod, Properties, testing::Values(Method::automatic, Method::implicit),
+constexpr std::array method_names{"auto", "taylor", "runge_kutta", "implicit"};
+INSTANTIATE_TEST_SUITE_P(EachMethod, Properties,
+                         testing::Values(Method::automatic, Method::taylor, Method::runge_kutta,
+                                         Method::implicit),
                          [](const auto& instance) {
-                           return instance.param == Method::automatic ? "auto" : "implicit";
+                           return method_names[static_cast<std::size_t>(instance.param)];
                          });
 
 TEST(Lanes, StiffSlidingAndPlainNeighboursLeaveAnOrbitsBitsAlone) {

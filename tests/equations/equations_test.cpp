@@ -169,6 +169,40 @@ class RandomSystems : public testing::Test {
     }
   }
 
+  /// At a small share of the scale, the series and their derivatives must satisfy the equations.
+  void check_series(const System& system, const System& twin, std::size_t tangents) {
+    constexpr std::size_t order = 10, rough_order = 4;
+    constexpr double scale = 0.5, share = 1e-3;
+    const std::size_t width = dimension * (1 + tangents);
+    const equations::Field& field = system.flow().field();
+    const std::vector<Pack> constants = system.flow().shared_constants(Numbers{uniform(), uniform()});
+    std::vector<Pack> values(width), rates(width), slopes(width);
+    for (Pack& value : values) value = broadcast(uniform());
+    Pack time = broadcast(uniform());
+    const Pack step = broadcast(scale);
+    const LaneInput input{1, tangents, values.data(), constants.data(), 0, &time, &step};
+    const auto terms_of = [&](const System& of, equations::TangentOrder wanted) {
+      const equations::TaylorCode& code = of.flow().field().taylor_code({order, rough_order, tangents});
+      std::vector<Pack> terms(code.size());
+      code.expand(input, wanted, terms.data());
+      return terms;
+    };
+    const std::vector<Pack> terms = terms_of(system, equations::TangentOrder::full);
+    const std::vector<Pack> twins = terms_of(twin, equations::TangentOrder::rough);
+
+    for (std::size_t i = 0; i < width; ++i) {
+      for (std::size_t k = 1; k <= order; ++k) {
+        const std::size_t at = (i / dimension * order + k - 1) * dimension + i % dimension;
+        EXPECT_EQ(twins[at][0], i < dimension || k <= rough_order ? terms[at][0] : 0);
+        values[i] += terms[at] * std::pow(share, k);
+        rates[i] += terms[at] * static_cast<double>(k) * std::pow(share, k - 1);
+      }
+    }
+    time += share * scale;
+    field.evaluate(input, slopes.data());
+    for (std::size_t i = 0; i < width; ++i) expect_near(rates[i][0], slopes[i][0], 1e-11);
+  }
+
   static void expect_near(Real found, Real expected, double tolerance) {
     EXPECT_LE(std::abs(found - expected), tolerance * (1 + std::abs(expected)))
         << found << " is not " << expected;
@@ -190,6 +224,26 @@ TEST_F(RandomSystems, MatchAPlainEvaluatorAndFiniteDifferences) {
     SCOPED_TRACE(system->info().equations);
     for (const std::size_t tangents : {0U, 1U, 2U, 5U}) check_lanes(*system, *twin, 1 + trial % 9, tangents);
   }
+}
+
+TEST_F(RandomSystems, HaveTaylorSeriesThatSolveThem) {
+  for (std::size_t trial = 0; trial < 150 && !HasFailure(); ++trial) {
+    const SystemText text = draw_system();
+    auto system = make_typed_system(text, Execution::fastest);
+    auto twin = make_typed_system(text, Execution::interpreted);
+    if (trial % 2 == 0) std::swap(system, twin);
+    SCOPED_TRACE(system->info().equations);
+    check_series(*system, *twin, trial % 3);
+  }
+}
+
+TEST(TaylorSeries, CostNoMoreForEquationsThatAreMultipliedOut) {
+  const auto cost_of = [](const char* first, const char* second) {
+    const auto system = make_typed_system({.equations = {{"x", first}, {"y", second}}});
+    return system->flow().field().taylor_cost({.order = 16, .rough_order = 8}).value();
+  };
+  EXPECT_LT(cost_of("2*x*y - 3*x^2*y + 5*x*y^2", "x"), 1.1 * cost_of("x*y*(2 - 3*x + 5*y)", "x"));
+  EXPECT_LT(cost_of("2*x*y", "7*y*x"), 0.7 * cost_of("2*x*y", "7*y*(x + y)"));
 }
 
 TEST_F(RandomSystems, MayHoldMoreValuesThanThereAreRegisters) {
@@ -272,6 +326,25 @@ TEST(Formulas, SinesAndExponentialsAreGoodToRounding) {
   EXPECT_EQ(slope_at("exp(x)", -1e300), 0);
   EXPECT_EQ(slope_at("exp(x)", 711), HUGE_VAL);
   EXPECT_EQ(slope_at("exp(x) + cos(x) + sin(x)", 0), 2);
+}
+
+TEST(Formulas, PowersKeepTheirSignsAndLimits) {
+  const auto power = [](double base, double exponent) {
+    const auto system = make_typed_system({.parameters = {{"n"}}, .equations = {{"x", "x^n"}}});
+    const std::vector<Pack> constants = system->as_written().shared_constants(Numbers{exponent});
+    const Pack state = broadcast(base);
+    Pack slope;
+    system->as_written().field().evaluate({.values = &state, .constants = constants.data()}, &slope);
+    return slope[0];
+  };
+  for (const double base : {0.0, 1.0, -1.0, 0.3, -2.5, 1e-40, 1e40, HUGE_VAL}) {
+    for (const double exponent : {0.0, 1.0, 2.0, 3.0, -2.0, 0.1, -4.5, 20.0}) {
+      const double found = power(base, exponent), exact = std::pow(base, exponent);
+      EXPECT_TRUE(found == exact || std::abs(found / exact - 1) < 1e-13 ||
+                  (std::isnan(found) && std::isnan(exact)))
+          << base << "^" << exponent << " is not " << found;
+    }
+  }
 }
 
 TEST(Formulas, PassOnNaN) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <vector>
 
@@ -14,7 +15,7 @@ class Stepper;
 /// step. A pack's are computed when they are first asked for, and asking never changes an orbit.
 class DenseOutput {
  public:
-  static constexpr std::size_t highest_degree = 8;
+  static constexpr std::size_t highest_degree = 24;
 
   explicit DenseOutput(Lanes& lanes);
 
@@ -39,7 +40,16 @@ class DenseOutput {
   std::size_t degree_ = 0;
   LaneTable controls_;
   std::vector<char> is_ready_;
-  std::vector<Pack> end_;
+  std::vector<Pack> scratch_;
 };
+
+inline constexpr auto binomials = [] {
+  std::array<std::array<double, DenseOutput::highest_degree + 1>, DenseOutput::highest_degree + 1> rows{};
+  for (std::size_t n = 0; n < rows.size(); ++n) {
+    rows[n][0] = 1;
+    for (std::size_t k = 1; k <= n; ++k) rows[n][k] = rows[n - 1][k - 1] + rows[n - 1][k];
+  }
+  return rows;
+}();
 
 }  // namespace dynasweep

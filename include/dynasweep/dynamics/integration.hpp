@@ -9,7 +9,7 @@
 
 namespace dynasweep {
 
-enum class Method { automatic, runge_kutta, implicit };
+enum class Method { automatic, taylor, runge_kutta, implicit };
 
 /// The escape radius that only an overflow passes.
 inline constexpr double no_escape_radius = 1e300;
@@ -26,6 +26,9 @@ struct IntegrationOptions {
   const StopFlag* stop = &never_stop;
   double t_start = 0;
   Method method = Method::automatic;
+  /// For a caller that uses the steps themselves as a grid. The explicit ones are then never Taylor's, which
+  /// are two or three times as long.
+  bool needs_short_steps = false;
 
   Heading heading() const { return t_end < t_start ? Heading::backward : Heading::forward; }
 };

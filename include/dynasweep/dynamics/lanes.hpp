@@ -48,6 +48,8 @@ class Lanes {
   /// Below this size the lanes hold x as y = deep / (1 + log(deep / x)), which falls slowly enough never to
   /// underflow.
   static constexpr double deep = 1e-250;
+  bool has_self_limiting() const { return !self_limiting_.empty(); }
+  Mask is_near_deep(std::size_t pack) const;
   /// Convert between a state and the form in which the lanes hold it.
   void hold(std::span<double> state) const;
   void release(std::span<double> state) const;
@@ -86,8 +88,8 @@ class Lanes {
   LaneTable previous_time;
   LaneTable previous_values;
   LaneTable previous_slopes;
-  /// The derivative of each variable by the step's fraction at the step's start, and then at its end. In a
-  /// stiff system these are far more accurate than the slopes.
+  /// The derivative of each variable by the step's fraction at the step's start, then at its end, and then
+  /// its Outline's bulge. In a stiff system the first two are far more accurate than the slopes.
   LaneTable rises;
   /// The error that the step was allowed in each variable.
   LaneTable allowed;
@@ -101,21 +103,41 @@ class Lanes {
   std::span<const std::size_t> self_limiting_;
 };
 
-/// One variable over the last step, as the cubic with its values and rises at both ends.
+/// One variable over the last step: the cubic in the step's fraction s that has its values and rises at both
+/// ends, plus bulge s^2 (1 - s)^2 where the stepper knows more.
 struct Outline {
-  Outline(const Lanes& lanes, std::size_t pack, std::size_t variable)
-      : start(lanes.previous_values[pack][variable]),
-        end(lanes.values[pack][variable]),
-        first_rise(lanes.rises[pack][variable]),
-        last_rise(lanes.rises[pack][lanes.dimension + variable]) {}
-
-  template <class Fraction>
-  Pack operator()(Fraction s) const {
-    const Pack change = end - start;
-    return start + s * (change + (1 - s) * ((1 - s) * (first_rise - change) - s * (last_rise - change)));
+  static Pack bulge_for(Pack change, Pack first_rise, Pack last_rise, Pack change_at_middle) {
+    return 16 * change_at_middle - 8 * change - 2 * (first_rise - last_rise);
   }
 
-  Pack start, end, first_rise, last_rise;
+  Pack operator()(Pack s) const {
+    const Pack change = end - start, rest = 1 - s;
+    return start +
+           s * (change + rest * (rest * (first_rise - change + s * bulge) - s * (last_rise - change)));
+  }
+  Pack middle() const { return 0.5 * (start + end) + 0.125 * (first_rise - last_rise) + 0.0625 * bulge; }
+
+  Pack start, end, first_rise, last_rise, bulge;
+};
+
+/// The Outline of each variable in one pack.
+class PackOutlines {
+ public:
+  /// `dimension` is that of the lanes, where the caller has it as a constant.
+  PackOutlines(const Lanes& lanes, std::size_t pack, std::size_t dimension)
+      : starts_(lanes.previous_values[pack]),
+        ends_(lanes.values[pack]),
+        rises_(lanes.rises[pack]),
+        dimension_(dimension) {}
+  PackOutlines(const Lanes& lanes, std::size_t pack) : PackOutlines(lanes, pack, lanes.dimension) {}
+
+  Outline operator[](std::size_t i) const {
+    return {starts_[i], ends_[i], rises_[i], rises_[dimension_ + i], rises_[2 * dimension_ + i]};
+  }
+
+ private:
+  const Pack *starts_, *ends_, *rises_;
+  std::size_t dimension_;
 };
 
 }  // namespace dynasweep

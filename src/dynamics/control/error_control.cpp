@@ -3,6 +3,8 @@
 #include <limits>
 
 #include "dynasweep/core/pack_math.hpp"
+#include "dynasweep/dynamics/small_size.hpp"
+#include "rough_math.hpp"
 
 namespace dynasweep::dynamics {
 namespace {
@@ -14,28 +16,10 @@ constexpr double changes_in_size = 6;
 /// An error that equals a shift of the time by this share of it is far below the time's own rounding.
 /// Allowing it lets a variable reach zero in a finite time, as the level of a draining tank does.
 constexpr double clock_noise = 1e-19;
-/// Keeps the errors of a variable that has died away clear of the subnormal numbers.
-constexpr double least_error = 1e-280;
 /// How far the steppers' error estimates magnify the rounding of the slopes.
 constexpr double noise_gain = 16;
 /// Rounding is costly to bound and rarely matters. When it does, attempts soon fail or this many go by.
 constexpr double attempts_between_checks = 128;
-
-using Bits = std::uint64_t __attribute__((vector_size(sizeof(Pack))));
-
-/// x^exponent to 1%, for x and results well within the range of doubles.
-Pack rough_power(Pack x, double exponent) {
-  constexpr std::uint64_t mantissa = (std::uint64_t{1} << 52) - 1, one = std::uint64_t{1023} << 52;
-  constexpr std::uint64_t two_to_the_52 = std::uint64_t{1023 + 52} << 52;
-  const Pack whole = Pack((Bits(x) >> 52) | two_to_the_52) - (0x1p52 + 1023);
-  const Pack part = Pack((Bits(x) & mantissa) | one) - 1;
-  const Pack log2 = exponent * (whole + part * (1.3466 - 0.3466 * part));
-  // Adding this rounds to a whole number, which then stands in the lowest bits.
-  constexpr double rounder = 0x1.8p52;
-  const Pack rounded = log2 + rounder;
-  const Pack rest = log2 - (rounded - rounder);
-  return Pack(Bits(1 + rest * (0.7036 + 0.2426 * rest)) + (Bits(rounded) << 52));
-}
 
 }  // namespace
 
@@ -43,7 +27,13 @@ ErrorControl::ErrorControl(Lanes& lanes)
     : lanes_(lanes), state_(lanes.add_state<State>()), bounds_(lanes.dimension) {}
 
 Pack ErrorControl::ratio(std::size_t pack, Mask active, const Pack* error, const Stepper& stepper) {
-  const std::size_t dimension = lanes_.dimension;
+  return with_small_size(lanes_.dimension,
+                         [&](auto dimension) { return ratio(pack, active, error, stepper, dimension); });
+}
+
+template <class Size>
+Pack ErrorControl::ratio(std::size_t pack, Mask active, const Pack* error, const Stepper& stepper,
+                         Size dimension) {
   const Pack *start = lanes_.previous_values[pack], *end = lanes_.values[pack],
              *periods = lanes_.periods[pack];
   const Pack *first_slopes = lanes_.previous_slopes[pack], *last_slopes = lanes_.slopes[pack];
@@ -72,8 +62,8 @@ Pack ErrorControl::ratio(std::size_t pack, Mask active, const Pack* error, const
   return ratio;
 }
 
-void ErrorControl::allow_for_trouble(std::size_t pack, Mask active, const Pack* error,
-                                     const Stepper& stepper) {
+[[gnu::noinline]] void ErrorControl::allow_for_trouble(std::size_t pack, Mask active, const Pack* error,
+                                                       const Stepper& stepper) {
   State& state = state_[pack];
   const Mask checked = active & ((state.noisy > 0) | (state.failures >= 2) | (*lanes_.sliding[pack] > 0) |
                                  (state.unchecked >= attempts_between_checks));
@@ -133,11 +123,13 @@ void ErrorControl::excuse_departures(std::size_t pack, Mask stalled, const Pack*
   }
 }
 
-Pack step_factor(Pack ratio, const StepperTraits& traits) {
-  constexpr double most_growth = 5, most_shrinkage = 0.1;
-  const Pack bounded = math::min(math::max(ratio, broadcast(1e-30)), broadcast(1e30));
-  const Pack factor = traits.safety * rough_power(bounded, -1 / traits.error_order);
-  return math::max(math::min(factor, broadcast(most_growth)), broadcast(most_shrinkage));
+Pack next_factor(Pack ratio, Mask shortened, const StepperTraits& traits) {
+  constexpr double most_growth = 5, most_shrinkage = 0.1, usual_offer = 2;
+  const Pack offer = shortened ? broadcast(usual_offer) : broadcast(most_growth);
+  if (traits.shortens_steps && !any(ratio > 1)) return offer;
+  const Pack factor = traits.safety * rough_exp2(rough_log2(ratio) * (-1 / traits.error_order));
+  const Pack bounded = math::max(math::min(factor, broadcast(most_growth)), broadcast(most_shrinkage));
+  return traits.shortens_steps ? (ratio > 1 ? bounded : offer) : bounded;
 }
 
 }  // namespace dynasweep::dynamics

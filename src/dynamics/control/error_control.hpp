@@ -7,6 +7,9 @@
 
 namespace dynasweep::dynamics {
 
+/// Keeps the errors of a variable that has died away clear of the subnormal numbers.
+inline constexpr double least_error = 1e-280;
+
 /// Says how much error a step may have in each variable: `tolerance` times the variable's own size, whatever
 /// its units and however small it is, but never less than rounding makes anyway.
 class ErrorControl {
@@ -17,6 +20,8 @@ class ErrorControl {
   /// Writes the lanes' `allowed`, and returns the largest error as a share of that; infinite if anything is
   /// not finite. The lanes must have the slopes at the attempt's end.
   Pack ratio(std::size_t pack, Mask active, const Pack* error, const Stepper& stepper);
+  /// Where shorter steps have not cured the error, even with rounding allowed for.
+  Mask keeps_failing(std::size_t pack) const { return state_[pack].failures >= 3; }
 
  private:
   struct State {
@@ -29,6 +34,8 @@ class ErrorControl {
     Pack failures, stalls, last_ratio;
   };
 
+  template <class Size>
+  Pack ratio(std::size_t pack, Mask active, const Pack* error, const Stepper& stepper, Size dimension);
   void allow_for_trouble(std::size_t pack, Mask active, const Pack* error, const Stepper& stepper);
   static void count_failures(State& state, Mask active, Pack ratio);
   void add_rounding(std::size_t pack, Mask checked, const Stepper& stepper);
@@ -39,7 +46,8 @@ class ErrorControl {
   std::vector<Pack> bounds_;
 };
 
-/// The factor by which a step with this ratio should change.
-Pack step_factor(Pack ratio, const StepperTraits& traits);
+/// The factor by which a step with this ratio should change. A stepper that shortens steps itself is offered
+/// more than it took.
+Pack next_factor(Pack ratio, Mask shortened, const StepperTraits& traits);
 
 }  // namespace dynasweep::dynamics

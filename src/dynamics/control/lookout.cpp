@@ -243,7 +243,7 @@ Mask Lookout::is_mostly_beyond(std::size_t pack) {
   return surplus & (fraction < 0.5) & (fraction > negligible_fraction);
 }
 
-Pack Lookout::stop_at_switch(std::size_t pack, Mask candidates, Pack lag) {
+[[gnu::noinline]] Pack Lookout::stop_at_switch(std::size_t pack, Mask candidates, Pack lag) {
   const Passage whole = passage(pack, watched_[pack], ahead_[pack], *lanes_.taken[pack]);
   candidates &= whole.crossed | whole.unclear;
   const Mask found = any(candidates) ? bracket_first_switch(pack, candidates, lag) : Mask{};

@@ -6,25 +6,20 @@
 #include <boost/random/linear_congruential.hpp>
 
 #include "dynasweep/core/pack_math.hpp"
+#include "dynasweep/dynamics/small_size.hpp"
+#include "rough_math.hpp"
 
 namespace dynasweep::dynamics {
 namespace {
 
-/// Tangents have unit length and only feed averages, so they need less accuracy than the orbit. They do need
-/// some: at a fixed point nothing else limits the step.
-double tangent_tolerance(double tolerance) {
-  constexpr double looser = 100, tightest = 1e-7, loosest = 1e-2;
-  return std::clamp(looser * tolerance, tightest, loosest);
-}
-
-Pack dot(const Pack* a, const Pack* b, std::size_t size) {
+Pack dot(const Pack* a, const Pack* b, auto size) {
   Pack sum = a[0] * b[0];
   for (std::size_t i = 1; i < size; ++i) sum += a[i] * b[i];
   return sum;
 }
 
 /// Modified Gram-Schmidt. Writes the length that was left of each vector.
-void orthonormalise(Pack* vectors, std::size_t count, std::size_t size, Pack* lengths) {
+void orthonormalise(Pack* vectors, std::size_t count, auto size, Pack* lengths) {
   for (std::size_t k = 0; k < count; ++k) {
     Pack* vector = vectors + k * size;
     lengths[k] = math::sqrt(dot(vector, vector, size));
@@ -55,10 +50,16 @@ Numbers generic_tangents(std::size_t count, std::size_t size) {
 
 }  // namespace
 
+double tangent_tolerance(double tolerance) {
+  constexpr double looser = 100, tightest = 1e-7, loosest = 1e-2;
+  return std::clamp(looser * tolerance, tightest, loosest);
+}
+
 TangentFrame::TangentFrame(Lanes& lanes)
     : lanes_(lanes),
       dimension_(lanes.dimension),
       count_(lanes.tangents),
+      strictness_(1 / tangent_tolerance(lanes.options.tolerance)),
       generic_(generic_tangents(count_, dimension_)),
       lengths_(lanes.packs, count_),
       growth_(lengths_),
@@ -72,18 +73,22 @@ void TangentFrame::begin(std::size_t lane) {
   lanes_.jump_growth.fill(lane, 0);
 }
 
-void TangentFrame::normalise(std::size_t pack, const Stepper& stepper) {
-  Pack* vectors = lanes_.values[pack] + dimension_;
-  orthonormalise(vectors, count_, dimension_, lengths_[pack]);
+void TangentFrame::normalise(const Stepper& stepper) {
   // So little is left of a fast tangent after an implicit step that one pass leaves it askew.
-  if (stepper.traits().is_implicit && count_ > 1)
-    orthonormalise(vectors, count_, dimension_, scratch_.data());
-  for (std::size_t k = 0; k < count_; ++k) growth_[pack][k] = math::log(lengths_[pack][k]);
+  const bool repeats = stepper.traits().is_implicit && count_ > 1;
+  with_small_size(dimension_, [&](auto dimension) {
+    for (std::size_t pack = 0; pack < lanes_.packs; ++pack)
+      orthonormalise(lanes_.values[pack] + dimension, count_, dimension, lengths_[pack]);
+  });
+  for (std::size_t pack = 0; repeats && pack < lanes_.packs; ++pack)
+    orthonormalise(lanes_.values[pack] + dimension_, count_, dimension_, scratch_.data());
+  std::transform(lengths_[0], lengths_[lanes_.packs], growth_[0], quick_log);
 }
 
 /// The rate q' J q at which each tangent grows. Two that turn about each other share their mean, which is the
 /// real part of their eigenvalues and does not swing as they turn.
-void TangentFrame::rates(const Pack* values, const Pack* slopes, std::vector<Pack>& results) const {
+[[gnu::noinline]] void TangentFrame::rates(const Pack* values, const Pack* slopes,
+                                           std::vector<Pack>& results) const {
   const auto entry = [&](std::size_t row, std::size_t column) {
     return dot(values + (1 + row) * dimension_, slopes + (1 + column) * dimension_, dimension_);
   };
@@ -119,13 +124,15 @@ Pack TangentFrame::ratio(std::size_t pack, const Pack* error, const Stepper& ste
     rates(lanes_.previous_values[pack], lanes_.previous_slopes[pack], first_rates_);
     rates(lanes_.values[pack], lanes_.slopes[pack], last_rates_);
   }
-  Pack worst{}, poison{};
+  Pack worst{};
+  Mask is_sound = ~Mask{};
   for (std::size_t k = 0; k < count_; ++k) {
     Pack own{};
-    for (std::size_t i = (1 + k) * dimension_; i < (2 + k) * dimension_; ++i)
+    for (std::size_t i = (1 + k) * dimension_; !stepper.traits().shortens_steps && i < (2 + k) * dimension_;
+         ++i)
       own = math::max(own, math::abs(error[i]));
     Pack& growth = growth_[pack][k];
-    poison += 0 * growth;
+    is_sound &= (lengths_[pack][k] > 0) & (lengths_[pack][k] < HUGE_VAL);
     if (is_implicit) {
       const Pack rate = 0.5 * (first_rates_[k] + last_rates_[k]);
       Mask fast =
@@ -140,7 +147,7 @@ Pack TangentFrame::ratio(std::size_t pack, const Pack* error, const Stepper& ste
   // enough.
   constexpr double instant = 1e-17;
   worst = step < instant * math::abs(*lanes_.time[pack]) ? Pack{} : worst;
-  return poison == 0 ? worst * (1 / tangent_tolerance(lanes_.options.tolerance)) : broadcast(HUGE_VAL);
+  return is_sound ? worst * strictness_ : broadcast(HUGE_VAL);
 }
 
 void TangentFrame::accept(std::size_t pack, Mask accepted) {

@@ -8,6 +8,10 @@
 
 namespace dynasweep::dynamics {
 
+/// Tangents have unit length and only feed averages, so they need less accuracy than the orbit. They do need
+/// some: at a fixed point nothing else limits the step.
+double tangent_tolerance(double tolerance);
+
 /// Keeps the lanes' tangents orthonormal, and counts their growth. Doing that at every step costs little
 /// beside the step, and needs no schedule that could tie a lane to its neighbours.
 class TangentFrame {
@@ -17,7 +21,7 @@ class TangentFrame {
   void begin(std::size_t lane);
 
   /// Makes the attempt's tangents orthonormal.
-  void normalise(std::size_t pack, const Stepper& stepper);
+  void normalise(const Stepper& stepper);
   /// Their largest error as a share of what is allowed. The lanes must have the slopes of the normalised
   /// tangents.
   Pack ratio(std::size_t pack, const Pack* error, const Stepper& stepper);
@@ -32,6 +36,7 @@ class TangentFrame {
 
   Lanes& lanes_;
   std::size_t dimension_, count_;
+  double strictness_;
   Numbers generic_;
   /// Of the attempt: each tangent's length before it was normalised, and the log of its growth.
   LaneTable lengths_, growth_;

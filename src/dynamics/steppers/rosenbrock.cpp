@@ -20,12 +20,12 @@ constexpr std::size_t degree = 4;
 class Rosenbrock final : public Stepper {
  public:
   Rosenbrock(Lanes& lanes, const equations::Field& field)
-      : lanes_(lanes),
+      : Stepper({.error_order = 5, .safety = 0.85, .degree = degree, .is_implicit = true}),
+        lanes_(lanes),
         field_(field),
         dimension_(lanes.dimension),
         places_(field.jacobian_places()),
         lu_(dimension_, places_),
-        traits_{.error_order = 5, .safety = 0.85, .degree = degree, .cost = cost(), .is_implicit = true},
         diagonal_(dimension_),
         jacobian_(lanes.packs, places_.size()),
         factors_(lanes.packs, lu_.entries()),
@@ -35,13 +35,12 @@ class Rosenbrock final : public Stepper {
         gathered_(lanes.packs, 2 * dimension_),
         scale_(lanes.packs),
         stage_time_(lanes.packs) {
+    traits_.cost = cost_of_control(lanes) + cost();
     for (std::size_t k = 0; k < places_.size(); ++k) {
       if (places_[k].row == places_[k].column) diagonal_[places_[k].row] = k;
       if (places_[k].column == dimension_) by_time_.push_back(k);
     }
   }
-
-  const StepperTraits& traits() const override { return traits_; }
 
   void attempt(LaneTable& error) override {
     linearise();
@@ -59,13 +58,14 @@ class Rosenbrock final : public Stepper {
       *error[pack] = lu_.is_positive(factors_[pack]) ? *error[pack] : broadcast(HUGE_VAL);
   }
 
-  void write_rises() override {
+  void complete(LaneTable& /*error*/) override {
     for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
       for (std::size_t i = 0; i < dimension_; ++i) {
         const Pack change = lanes_.values[pack][i] - lanes_.previous_values[pack][i];
         const Pack* bulge = bulges_[pack] + 3 * i;
         lanes_.rises[pack][i] = change + bulge[0];
         lanes_.rises[pack][dimension_ + i] = change - (bulge[0] + bulge[1] + bulge[2]);
+        lanes_.rises[pack][2 * dimension_ + i] = -bulge[2];
       }
     }
   }
@@ -282,7 +282,6 @@ class Rosenbrock final : public Stepper {
   std::size_t dimension_;
   std::span<const equations::MatrixPlace> places_;
   SparseLu lu_;
-  StepperTraits traits_;
   /// Indices into the places.
   std::vector<std::optional<std::size_t>> diagonal_;
   std::vector<std::size_t> by_time_;

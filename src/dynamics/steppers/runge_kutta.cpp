@@ -3,6 +3,7 @@
 #include <array>
 
 #include "dynasweep/core/pack_math.hpp"
+#include "dynasweep/dynamics/small_size.hpp"
 #include "prince_dormand.hpp"
 #include "stepper.hpp"
 
@@ -61,17 +62,12 @@ constexpr std::array<Weights, degree - 3> inner_controls{{
 class RungeKutta final : public Stepper {
  public:
   RungeKutta(Lanes& lanes, const equations::Field& field)
-      : lanes_(lanes),
-        traits_{.error_order = 8,
-                .safety = 0.8,
-                .degree = degree,
-                .cost = cost_of(lanes, field),
-                .is_implicit = false},
+      : Stepper(
+            {.error_order = 8, .safety = 0.8, .degree = degree, .cost = cost_of_runge_kutta(lanes, field)}),
+        lanes_(lanes),
         stage_time_(lanes.packs),
         extra_((1 + extra_nodes.size()) * lanes.width),
         extra_state_(lanes.width) {}
-
-  const StepperTraits& traits() const override { return traits_; }
 
   // Flattened, Odeint's loops keep their coefficients in registers.
   [[gnu::flatten]] void attempt(LaneTable& error) override {
@@ -103,17 +99,19 @@ class RungeKutta final : public Stepper {
     last_stage_ = input.values;
   }
 
-  void write_rises() override {
-    const std::size_t dimension = lanes_.dimension;
-    for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
-      const Pack step = *lanes_.taken[pack];
-      const Pack *first = slopes_[0] + pack * lanes_.width, *last = lanes_.slopes[pack];
-      Pack* rises = lanes_.rises[pack];
-      for (std::size_t i = 0; i < dimension; ++i) {
-        rises[i] = first[i];
-        rises[dimension + i] = step * last[i];
+  void complete(LaneTable& /*error*/) override {
+    with_small_size(lanes_.dimension, [this](auto dimension) {
+      for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
+        const Pack step = *lanes_.taken[pack];
+        const Pack *first = slopes_[0] + pack * lanes_.width, *last = lanes_.slopes[pack];
+        Pack* rises = lanes_.rises[pack];
+        for (std::size_t i = 0; i < dimension; ++i) {
+          rises[i] = first[i];
+          rises[dimension + i] = step * last[i];
+          rises[2 * dimension + i] = Pack{};
+        }
       }
-    }
+    });
   }
 
   void write_controls(std::size_t pack, Pack* controls) override {
@@ -167,11 +165,6 @@ class RungeKutta final : public Stepper {
   using State = std::vector<Pack>;
   using Slopes = std::array<const Pack*, std::tuple_size_v<Weights>>;
 
-  static double cost_of(const Lanes& lanes, const equations::Field& field) {
-    constexpr std::size_t terms_for_each_value = 8;
-    return static_cast<double>(stages * (field.cost(lanes.tangents) + terms_for_each_value * lanes.width));
-  }
-
   static Pack combination(const Weights& weights, const Slopes& slopes, std::size_t count, std::size_t i) {
     Pack sum{};
     for (std::size_t k = 0; k < count; ++k) sum += weights[k] * slopes[k][i];
@@ -179,7 +172,6 @@ class RungeKutta final : public Stepper {
   }
 
   Lanes& lanes_;
-  StepperTraits traits_;
   PrinceDormand87<State> method_;
   State first_slopes_, stage_time_;
   /// Where Odeint keeps each stage's slopes, and the last one's state.
@@ -190,6 +182,13 @@ class RungeKutta final : public Stepper {
 };
 
 }  // namespace
+
+double cost_of_runge_kutta(const Lanes& lanes, const equations::Field& field) {
+  constexpr std::size_t for_each_value = 10, for_each_call = 30;
+  return cost_of_control(lanes) +
+         static_cast<double>(stages *
+                             (field.cost(lanes.tangents) + for_each_value * lanes.width + for_each_call));
+}
 
 std::unique_ptr<Stepper> make_runge_kutta(Lanes& lanes, const equations::Field& field) {
   return std::make_unique<RungeKutta>(lanes, field);

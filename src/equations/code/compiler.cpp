@@ -1,9 +1,8 @@
-// From a graph to instructions: fuse operations, order them so that each feeds the next, and assign slots.
+// From a graph to instructions: fuse operations, and order them so that each feeds the next.
 
 #include "compiler.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 
 namespace dynasweep::equations {
@@ -24,8 +23,8 @@ Operation emit(NodeId id, std::size_t position) {
 /// Chooses the instruction that computes a node.
 class Selector {
  public:
-  Selector(Graph& graph, const Results& results, std::size_t dimension)
-      : graph_(graph), tangent_start_(results.repeated ? 0 : static_cast<std::uint32_t>(dimension)) {
+  Selector(Graph& graph, const Results& results, std::size_t dimension, const ConstantTable& constants)
+      : graph_(graph), constants_(constants), tangent_start_(static_cast<std::uint32_t>(dimension)) {
     one_ = graph.number(1);
     minus_one_ = graph.number(-1);
     NodeIds roots(results.values.begin(), results.values.end());
@@ -41,7 +40,8 @@ class Selector {
   }
 
   Operation compute(NodeId id) const {
-    Operation operation = select(graph_[id]);
+    Operation operation =
+        constants_.holds(graph_, id) ? Operation{{.code = Code::load_constant}} : select(graph_[id]);
     operation.node = id;
     return operation;
   }
@@ -53,6 +53,8 @@ class Selector {
         return {{.code = Code::load_number, .number = node.number}};
       case Op::time:
         return {{.code = Code::load_time}};
+      case Op::scale:
+        return {{.code = Code::load_scale}};
       case Op::variable:
         return {{.code = Code::load, .position = node.a}};
       case Op::tangent:
@@ -100,7 +102,7 @@ class Selector {
   }
 
   const Graph& graph_;
-  /// Where a tangent's values start, as its instructions count.
+  const ConstantTable& constants_;
   std::uint32_t tangent_start_;
   NodeId one_;
   NodeId minus_one_;
@@ -111,8 +113,8 @@ class Selector {
 /// Orders operations depth first, so that most take an operand from the one before.
 class Schedule {
  public:
-  Schedule(const Graph& graph, const Selector& selector, const ConstantTable& constants)
-      : graph_(graph), selector_(selector), constants_(constants), done_(graph.size()) {}
+  Schedule(const Graph& graph, const Selector& selector)
+      : graph_(graph), selector_(selector), done_(graph.size()) {}
 
   /// Appends the operation after whatever it still needs.
   void add(Operation last, std::vector<Operation>& list) {
@@ -142,67 +144,20 @@ class Schedule {
  private:
   /// Loads come last, so that they go straight to the instruction that wants them.
   std::optional<NodeId> next_operand(const Operation& operation) const {
-    const auto rank = [&](NodeId id) { return std::pair(operand_count(graph_[id].op) == 0, id); };
+    const auto rank = [&](NodeId id) {
+      return std::pair(operand_count(graph_[id].op) == 0 || graph_[id].is_constant(), id);
+    };
     std::optional<NodeId> next;
     for (const NodeId id : operation.operands) {
-      if (!constants_.holds(graph_, id) && !done_[id] && (!next || rank(id) < rank(*next))) next = id;
+      if (!done_[id] && (!next || rank(id) < rank(*next))) next = id;
     }
     return next;
   }
 
   const Graph& graph_;
   const Selector& selector_;
-  const ConstantTable& constants_;
   std::vector<bool> done_;
 };
-
-/// Says where each operand is found, and returns for each node the last operation that reads it from a slot.
-std::vector<std::size_t> place_operands(const Graph& graph, std::vector<Operation>& operations,
-                                        std::size_t tail_start, ConstantTable& constants) {
-  std::vector<std::size_t> last_read(graph.size());
-  std::optional<NodeId> held;
-  for (std::size_t i = 0; i < operations.size(); ++i) {
-    Operation& operation = operations[i];
-    if (i == tail_start) held.reset();
-    for (std::size_t k = 0; k < operation.operands.size(); ++k) {
-      const NodeId id = operation.operands[k];
-      if (constants.holds(graph, id)) {
-        operation.instruction.operands[k] = {Place::constant, constants.index_of(id)};
-      } else if (id != held) {
-        operation.instruction.operands[k].place = Place::slot;
-        const bool outlives_tail = i >= tail_start && graph[id].varies != Varies::with_tangent;
-        last_read[id] = outlives_tail ? std::numeric_limits<std::size_t>::max() : i;
-      }
-    }
-    if (operation.node) held = operation.node;
-  }
-  return last_read;
-}
-
-/// Reuses the slot freed last, which is the likeliest to be in the cache. Returns how many there are.
-std::size_t assign_slots(std::vector<Operation>& operations, std::vector<std::size_t> last_read) {
-  std::vector<std::uint32_t> slot_of(last_read.size());
-  std::vector<std::uint32_t> free;
-  std::uint32_t slots = 0;
-  for (std::size_t i = 0; i < operations.size(); ++i) {
-    Operation& operation = operations[i];
-    for (std::size_t k = 0; k < operation.operands.size(); ++k) {
-      const NodeId id = operation.operands[k];
-      if (operation.instruction.operands[k].place != Place::slot) continue;
-      operation.instruction.operands[k].index = slot_of[id];
-      if (last_read[id] != i) continue;
-      free.push_back(slot_of[id]);
-      last_read[id] = 0;
-    }
-    if (!operation.node || last_read[*operation.node] == 0) continue;
-    if (free.empty()) free.push_back(slots++);
-    operation.instruction.stores = true;
-    operation.instruction.last_read = last_read[*operation.node];
-    operation.instruction.target = slot_of[*operation.node] = free.back();
-    free.pop_back();
-  }
-  return slots;
-}
 
 }  // namespace
 
@@ -215,26 +170,33 @@ std::uint32_t ConstantTable::index_of(NodeId id) {
 }
 
 Program compile(Graph& graph, const Results& results, std::size_t dimension, ConstantTable& constants) {
-  const Selector selector(graph, results, dimension);
-  Schedule schedule(graph, selector, constants);
+  const Selector selector(graph, results, dimension, constants);
+  Schedule schedule(graph, selector);
   std::vector<Operation> operations;
+  const auto wanted =
+      results.derivatives.first(std::min(results.wanted_derivatives, results.derivatives.size()));
   const auto add_derivative = [&](std::size_t i) {
-    schedule.add(emit(results.derivatives[i], (results.repeated ? 0 : results.values.size()) + i),
-                 operations);
+    schedule.add(emit(results.derivatives[i], results.values.size() + i), operations);
   };
   for (std::size_t i = 0; i < results.values.size(); ++i) {
     schedule.add(emit(results.values[i], i), operations);
-    // Right after its value, a derivative frees the slots that the two share.
-    if (!results.repeated && !results.derivatives.empty()) add_derivative(i);
+    // Right after its value, a derivative frees the registers that the two share.
+    if (!results.repeated && i < wanted.size()) add_derivative(i);
   }
-  if (results.repeated) schedule.hoist(results.derivatives, operations);
+  if (results.repeated) schedule.hoist(wanted, operations);
   const std::size_t tail_start = operations.size();
-  for (std::size_t i = 0; results.repeated && i < results.derivatives.size(); ++i) add_derivative(i);
+  for (std::size_t i = 0; results.repeated && i < wanted.size(); ++i) add_derivative(i);
 
-  Program program{.slots =
-                      assign_slots(operations, place_operands(graph, operations, tail_start, constants))};
-  for (std::size_t i = 0; i < operations.size(); ++i) {
-    (i < tail_start ? program.head : program.tail).push_back(operations[i].instruction);
+  Program program{.tail_start = tail_start,
+                  .tangent_inputs = results.repeated ? dimension : 0,
+                  .tangent_results = results.repeated ? results.derivatives.size() : 0};
+  std::vector<std::uint32_t> maker(graph.size());
+  for (const Operation& operation : operations) {
+    if (operation.node) maker[*operation.node] = static_cast<std::uint32_t>(program.instructions.size());
+    Instruction& instruction = program.instructions.emplace_back(operation.instruction);
+    std::ranges::transform(operation.operands, instruction.sources.begin(),
+                           [&](NodeId id) { return maker[id]; });
+    if (instruction.code == Code::load_constant) instruction.position = constants.index_of(*operation.node);
   }
   return program;
 }

@@ -29,10 +29,12 @@ class ConstantTable {
 
 struct Results {
   std::span<const NodeId> values;
-  /// The derivative of each value along one tangent, or none.
+  /// The derivatives of the first values along one tangent.
   std::span<const NodeId> derivatives;
   /// Whether the tangent's part is a tail that can run many times. Otherwise there is exactly one tangent.
   bool repeated = false;
+  /// The derivatives after these are not computed, which changes no bit of the other results.
+  std::size_t wanted_derivatives = SIZE_MAX;
 };
 
 /// The program reads `dimension` variables, and then the tangents.

@@ -72,6 +72,18 @@ class Expander {
     return times(plus(number(1), times(r, slope)), graph_.verbatim(Op::power_of_two, count));
   }
 
+  /// For a constant exponent. Powers of one base share its logarithm.
+  NodeId power(NodeId base, NodeId exponent) {
+    const NodeId logarithm = graph_.verbatim(Op::log, graph_.verbatim(Op::abs, base));
+    const NodeId size = exponential(
+        graph_.verbatim(Op::keep_if, times(exponent, logarithm), graph_.verbatim(Op::abs, exponent)));
+    // 1, -1 or NaN.
+    const NodeId sign_if_negative = graph_.verbatim(Op::power, number(-1), exponent);
+    const NodeId flip =
+        graph_.verbatim(Op::keep_if, minus(sign_if_negative, number(1)), minus(number(0), base));
+    return times(size, plus(number(1), flip));
+  }
+
  private:
   struct Reduced {
     /// Holds the number of periods, plus the offset, in its lowest bits.
@@ -109,7 +121,7 @@ bool expansion_pays(const Graph& graph) {
   std::size_t functions = 0;
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Op op = graph[id].op;
-    functions += op == Op::sin || op == Op::cos || op == Op::exp ? 1 : 0;
+    functions += op == Op::sin || op == Op::cos || op == Op::exp || op == Op::power ? 1 : 0;
   }
   return has_fused_multiply_add && functions > 0 && functions <= most_expansions;
 }
@@ -121,6 +133,7 @@ NodeIds expand_functions(Graph& graph, std::span<const NodeId> roots) {
     if (node.is_constant() || operand_count(node.op) == 0) return id;
     if (node.op == Op::sin) return expander.sine(a);
     if (node.op == Op::cos) return expander.cosine(a);
+    if (node.op == Op::power && graph[node.b].is_constant()) return expander.power(a, b);
     return node.op == Op::exp ? expander.exponential(a) : graph.verbatim(node.op, a, b);
   });
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "machine.hpp"
+#include "slots.hpp"
 
 namespace dynasweep::equations {
 namespace {
@@ -100,12 +101,14 @@ void Handlers<std::index_sequence<pack...>>::execute(const Step* step, char* slo
     ((accumulator = frame.values[pack][step->position]), ...);
   } else if constexpr (code == Code::load_time) {
     ((accumulator = frame.time[pack]), ...);
+  } else if constexpr (code == Code::load_scale) {
+    ((accumulator = frame.scale[pack]), ...);
   } else if constexpr (code == Code::load_number) {
     ((static_cast<void>(pack), accumulator = broadcast(step->number)), ...);
   } else if constexpr (code == Code::emit) {
     const std::size_t position = step->position;
-    const Group scaled{operand.template operator()<a>(0, pack, accumulator) * frame.scale[pack]...};
-    ((frame.results[pack][position] = scaled[pack]), ...);
+    const Group results{operand.template operator()<a>(0, pack, accumulator)...};
+    ((frame.results[pack][position] = results[pack]), ...);
   } else if constexpr (code == Code::function) {
     frame.accumulator = {operand.template operator()<a>(0, pack, accumulator)...};
     frame.second = {operand.template operator()<b>(1, pack, accumulator)...};
@@ -130,32 +133,24 @@ void Handlers<std::index_sequence<pack...>>::start(const Step* step, char* slots
   step->handler(step, slots, constants, stride, frame, frame.accumulator[pack]...);
 }
 
-constexpr std::size_t operands_of(Code code) {
-  if (code <= Code::divide || code == Code::function) return 2;
-  if (code <= Code::subtract_product) return 3;
-  return code == Code::emit ? 1 : 0;
-}
-
-constexpr bool commutes(Code code) {
-  return code == Code::add || code == Code::multiply || operands_of(code) == 3;
-}
+constexpr bool commutes(Code code) { return code == Code::add || code == Code::multiply || is_fused(code); }
 
 /// Finds the instance for an instruction, one operand at a time.
 template <Code code, Place... places>
-Handler select_handler(const Instruction& instruction) {
+Handler select_handler(const SlotInstruction& instruction) {
   constexpr std::size_t known = sizeof...(places);
   constexpr std::array<Place, known> chosen{places...};
   if constexpr (known == 3) {
     // Operands that commute come sorted.
     if constexpr (commutes(code) && chosen[0] > chosen[1]) {
       return nullptr;
-    } else if constexpr (code >= Code::emit) {
+    } else if constexpr (code >= Code::load_constant) {
       return &GroupHandlers::execute<code, places..., false>;
     } else {
       return instruction.stores ? &GroupHandlers::execute<code, places..., true>
                                 : &GroupHandlers::execute<code, places..., false>;
     }
-  } else if constexpr (known >= operands_of(code)) {
+  } else if constexpr (known >= operand_count(code)) {
     return select_handler<code, places..., Place::accumulator>(instruction);
   } else {
     const Place place = instruction.operands[known].place;
@@ -166,12 +161,12 @@ Handler select_handler(const Instruction& instruction) {
 }
 
 template <std::size_t... codes>
-Handler handler_for(const Instruction& instruction, std::index_sequence<codes...> /*all*/) {
+Handler handler_for(const SlotInstruction& instruction, std::index_sequence<codes...> /*all*/) {
   constexpr std::array selectors{&select_handler<static_cast<Code>(codes)>...};
   return selectors[static_cast<std::size_t>(instruction.code)](instruction);
 }
 
-Step step_for(Instruction instruction) {
+Step step_for(SlotInstruction instruction) {
   auto& operands = instruction.operands;
   if (commutes(instruction.code) && operands[0].place > operands[1].place)
     std::swap(operands[0], operands[1]);
@@ -187,9 +182,9 @@ Step step_for(Instruction instruction) {
           instruction.number};
 }
 
-std::vector<Step> steps_for(const std::vector<Instruction>& instructions) {
+std::vector<Step> steps_for(const std::vector<SlotInstruction>& instructions) {
   std::vector<Step> steps;
-  for (const Instruction& instruction : instructions) {
+  for (const SlotInstruction& instruction : instructions) {
     steps.push_back(step_for(instruction));
     if ((steps.size() + 1) % steps_per_run == 0 || &instruction == &instructions.back()) {
       steps.push_back(step_for({.code = Code::stop}));
@@ -208,8 +203,12 @@ void run_steps(const std::vector<Step>& steps, Pack* slots, const Pack* constant
 
 class Interpreter final : public Machine {
  public:
-  explicit Interpreter(const Program& program)
-      : head_(steps_for(program.head)), tail_(steps_for(program.tail)), slots_(program.slots) {}
+  Interpreter(const Program& program, const SlotProgram& code)
+      : head_(steps_for(code.head)),
+        tail_(steps_for(code.tail)),
+        slots_(code.slots),
+        tangent_inputs_(program.tangent_inputs),
+        tangent_results_(program.tangent_results) {}
 
   void run(const LaneInput& input, const Shape& shape, Pack* results) const override;
   std::size_t fewest_packs() const override { return group_packs; }
@@ -217,7 +216,7 @@ class Interpreter final : public Machine {
  private:
   std::vector<Step> head_;
   std::vector<Step> tail_;
-  std::size_t slots_;
+  std::size_t slots_, tangent_inputs_, tangent_results_;
 };
 
 void Interpreter::run(const LaneInput& input, const Shape& shape, Pack* results) const {
@@ -252,9 +251,9 @@ void Interpreter::run(const LaneInput& input, const Shape& shape, Pack* results)
 
     run_steps(head_, slots, constants, stride, frame);
     for (std::size_t tangent = 0; !tail_.empty() && tangent < input.tangents; ++tangent) {
-      for (const Pack*& values : frame.values) values += shape.variables;
-      for (Pack*& slopes : frame.results) slopes += shape.variables;
       run_steps(tail_, slots, constants, stride, frame);
+      for (const Pack*& values : frame.values) values += tangent_inputs_;
+      for (Pack*& written : frame.results) written += tangent_results_;
     }
   }
 }
@@ -262,7 +261,7 @@ void Interpreter::run(const LaneInput& input, const Shape& shape, Pack* results)
 }  // namespace
 
 std::unique_ptr<const Machine> make_interpreter(const Program& program) {
-  return std::make_unique<Interpreter>(program);
+  return std::make_unique<Interpreter>(program, assign_slots(program));
 }
 
 }  // namespace dynasweep::equations

@@ -10,7 +10,6 @@ namespace dynasweep::equations {
 
 /// The number of values that each pack has.
 struct Shape {
-  std::size_t variables;
   /// The variables and all that follows them.
   std::size_t inputs;
   std::size_t constants;
@@ -21,7 +20,7 @@ struct Shape {
 class Machine {
  public:
   virtual ~Machine() = default;
-  /// Without `input.scale`, the scale is 1.
+  /// Without `input.scale`, the scale is 1. The results must not overlap the input.
   virtual void run(const LaneInput& input, const Shape& shape, Pack* results) const = 0;
   /// For full speed.
   virtual std::size_t fewest_packs() const = 0;

@@ -1,4 +1,4 @@
-// A program as x86-64 vector code, with most slots in registers.
+// A program as x86-64 vector code.
 
 #include "machine.hpp"
 
@@ -7,22 +7,20 @@
 #include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <optional>
 #include <utility>
 
 #define XBYAK_NO_OP_NAMES
 #include <xbyak/xbyak.h>
 
+#include "allocation.hpp"
+#include "issue_order.hpp"
+
 namespace dynasweep::equations {
 namespace {
 
 using Vector = std::conditional_t<pack_width == 8, Xbyak::Zmm, Xbyak::Ymm>;
-constexpr int register_count = pack_width == 8 ? 32 : 16;
-
-/// Registers 0 and 1 hold no slot. They are also where functions take their arguments.
-constexpr int accumulator_register = 0;
-constexpr int scratch_register = 1;
-constexpr int first_slot_register = 2;
+/// The last register holds no value.
+constexpr int scratch_register = pack_width == 8 ? 31 : 15;
 
 /// What the code gets. It loops over the packs itself, moving the pointers on by the strides, which are in
 /// bytes.
@@ -31,7 +29,7 @@ struct Call {
   Pack *results, *workspace;
   const Pack *scale, *time;
   std::size_t tangents;
-  std::size_t values_stride, constants_stride, results_stride, scale_stride, time_stride, tangent_stride;
+  std::size_t values_stride, constants_stride, results_stride, scale_stride, time_stride;
 };
 
 template <std::size_t... ops>
@@ -41,120 +39,34 @@ auto function_for(Op op, std::index_sequence<ops...> /*all*/) {
   return all[static_cast<std::size_t>(op)];
 }
 
-bool calls_function(const Instruction& instruction) {
-  constexpr std::array inline_ops{Op::sqrt,    Op::abs,      Op::power_of_two, Op::negate_if_odd,
-                                  Op::keep_if, Op::at_least, Op::at_most};
-  return instruction.code == Code::function &&
-         std::find(inline_ops.begin(), inline_ops.end(), instruction.function) == inline_ops.end();
-}
-
-bool is_fused(Code code) { return code >= Code::multiply_add && code <= Code::subtract_product; }
-
-/// The register for each instruction's result, if it gets one. This is linear scan: when registers run out,
-/// the value that is needed longest lives in memory.
-class RegisterAllocation {
- public:
-  RegisterAllocation(const std::vector<Instruction>& instructions, std::size_t slots)
-      : instructions_(instructions), registers_(instructions.size()), writers_(slots) {
-    for (std::size_t i = 0; i < instructions.size(); ++i) {
-      const Instruction& instruction = instructions[i];
-      if (calls_function(instruction)) give_up_all(i);
-      if (instruction.code == Code::emit) continue;
-      if (!reuse_operand(i) && instruction.stores) take_register(i);
-      latest_ = i;
-      if (instruction.stores) writers_[instruction.target] = i;
-    }
-  }
-
-  std::optional<int> operator[](std::size_t instruction) const { return registers_[instruction]; }
-
- private:
-  using Owner = std::optional<std::size_t>;
-
-  std::size_t busy_until(const Owner& owner) const { return owner ? instructions_[*owner].last_read : 0; }
-
-  /// A function may overwrite every vector register.
-  void give_up_all(std::size_t now) {
-    for (Owner& owner : owners_) {
-      if (busy_until(owner) > now) registers_[*owner].reset();
-      owner.reset();
-    }
-  }
-
-  /// A fused instruction overwrites an operand, which needs no copy if nothing reads that again.
-  bool reuse_operand(std::size_t now) {
-    if (!is_fused(instructions_[now].code)) return false;
-    for (const Operand& operand : instructions_[now].operands) {
-      if (operand.place == Place::constant) continue;
-      const std::size_t writer = operand.place == Place::slot ? writers_[operand.index] : latest_;
-      if (!registers_[writer] || busy_until(writer) > now) continue;
-      registers_[now] = registers_[writer];
-      owners_[static_cast<std::size_t>(*registers_[now])] = now;
-      return true;
-    }
-    return false;
-  }
-
-  void take_register(std::size_t now) {
-    const auto [freest, busiest] =
-        std::minmax_element(owners_.begin() + first_slot_register, owners_.end(),
-                            [&](const Owner& a, const Owner& b) { return busy_until(a) < busy_until(b); });
-    const bool is_full = busy_until(*freest) > now;
-    if (is_full && busy_until(*busiest) <= instructions_[now].last_read) return;
-    const auto chosen = is_full ? busiest : freest;
-    if (is_full) registers_[**chosen].reset();
-    *chosen = now;
-    registers_[now] = static_cast<int>(chosen - owners_.begin());
-  }
-
-  const std::vector<Instruction>& instructions_;
-  std::vector<std::optional<int>> registers_;
-  std::array<Owner, register_count> owners_;
-  /// The instructions that made each slot's value, and the accumulator's.
-  std::vector<std::size_t> writers_;
-  std::size_t latest_ = 0;
-};
-
 class Assembler : public Xbyak::CodeGenerator {
  public:
-  explicit Assembler(const Program& program)
-      : CodeGenerator(room_for(program), Xbyak::DontSetProtectRWE), slot_registers_(program.slots) {
-    std::vector<Instruction> all = program.head;
-    all.insert(all.end(), program.tail.begin(), program.tail.end());
-    const RegisterAllocation registers(all, program.slots);
-
+  Assembler(const Program& program, const Allocation& code)
+      : CodeGenerator(room_for(code), Xbyak::DontSetProtectRWE) {
     const std::array kept{rbx, rbp, r12, r13, r14, r15};
     for (const Xbyak::Reg64& saved : kept) push(saved);
     // Calls need a stack that is aligned to 16 bytes.
     push(rax);
     mov(call_, rdi);
-    mov(workspace_, field(offsetof(Call, workspace)));
-    mov(constants_, field(offsetof(Call, constants)));
-    mov(values_, field(offsetof(Call, values)));
-    mov(results_, field(offsetof(Call, results)));
-    mov(scale_, field(offsetof(Call, scale)));
-
-    Xbyak::Label next_pack, next_tangent;
-    L(next_pack);
-    for (std::size_t i = 0; i < program.head.size(); ++i) assemble(all[i], registers[i]);
-    if (!program.tail.empty()) {
-      const Xbyak::Address tangents_left = qword[rsp];
-      mov(rax, field(offsetof(Call, tangents)));
-      mov(tangents_left, rax);
-      L(next_tangent);
-      add(values_, field(offsetof(Call, tangent_stride)));
-      add(results_, field(offsetof(Call, tangent_stride)));
-      for (std::size_t i = program.head.size(); i < all.size(); ++i) assemble(all[i], registers[i]);
-      dec(tangents_left);
-      jnz(next_tangent, T_NEAR);
+    for (const auto& [base, offset] : {std::pair(workspace_, offsetof(Call, workspace)),
+                                       {constants_, offsetof(Call, constants)},
+                                       {values_, offsetof(Call, values)},
+                                       {results_, offsetof(Call, results)},
+                                       {scale_, offsetof(Call, scale)}}) {
+      mov(base, field(offset));
     }
+    add(workspace_, workspace_bias);
+
+    Xbyak::Label next_pack;
+    L(next_pack);
+    set_volatile_bases();
+    for (const PlacedInstruction& instruction : code.head) assemble(instruction);
+    if (program.has_tail()) assemble_tail(program, code.tail);
     add(constants_, field(offsetof(Call, constants_stride)));
     add(results_, field(offsetof(Call, results_stride)));
     add(scale_, field(offsetof(Call, scale_stride)));
-    if (std::ranges::count(all, Code::load_time, &Instruction::code) > 0) {
-      mov(rax, field(offsetof(Call, time_stride)));
-      add(field(offsetof(Call, time)), rax);
-    }
+    add(time_, field(offsetof(Call, time_stride)));
+    mov(field(offsetof(Call, time)), time_);
     add(values_, field(offsetof(Call, values_stride)));
     cmp(values_, field(offsetof(Call, values_end)));
     jnz(next_pack, T_NEAR);
@@ -162,176 +74,156 @@ class Assembler : public Xbyak::CodeGenerator {
     pop(rax);
     for (std::size_t i = kept.size(); i-- > 0;) pop(kept[i]);
     ret();
+
+    align(sizeof(Pack));
+    L(number_pool_);
+    for (const double number : code.numbers) {
+      for (std::size_t lane = 0; lane < pack_width; ++lane) dq(std::bit_cast<std::uint64_t>(number));
+    }
   }
 
  private:
-  /// A register, or else a pack in memory.
-  struct Source {
-    std::optional<int> held_in;
-    Xbyak::RegExp address;
-  };
+  /// Offsets within this of a base, on either side, have a short encoding.
+  static constexpr std::uint32_t workspace_bias = 128 * sizeof(Pack);
 
-  static std::size_t room_for(const Program& program) {
-    constexpr std::size_t most_bytes_per_instruction = 64;
-    return (program.head.size() + program.tail.size() + 8) * most_bytes_per_instruction;
-  }
-
-  static Source in_memory(const Xbyak::Reg64& base, std::size_t index) {
-    return {std::nullopt, base + index * sizeof(Pack)};
+  static std::size_t room_for(const Allocation& code) {
+    constexpr std::size_t most_bytes_per_instruction = 32, around_them = 512;
+    return (code.head.size() + code.tail.size()) * most_bytes_per_instruction +
+           code.numbers.size() * sizeof(Pack) + around_them;
   }
 
   Xbyak::Address field(std::size_t offset) const { return qword[call_ + offset]; }
 
-  Source source_of(const Operand& operand) const {
-    if (operand.place == Place::accumulator) return {accumulator_};
-    if (operand.place == Place::constant) return in_memory(constants_, operand.index);
-    return {slot_registers_[operand.index], in_memory(workspace_, operand.index).address};
+  void set_volatile_bases() {
+    mov(time_, field(offsetof(Call, time)));
+    lea(numbers_, ptr[rip + number_pool_]);
   }
+
+  void assemble_tail(const Program& program, const std::vector<PlacedInstruction>& tail) {
+    const Xbyak::Address tangents_left = qword[rsp];
+    Xbyak::Label next_tangent;
+    mov(rax, field(offsetof(Call, tangents)));
+    mov(tangents_left, rax);
+    L(next_tangent);
+    for (const PlacedInstruction& instruction : tail) assemble(instruction);
+    add(values_, static_cast<std::uint32_t>(program.tangent_inputs * sizeof(Pack)));
+    add(results_, static_cast<std::uint32_t>(program.tangent_results * sizeof(Pack)));
+    dec(tangents_left);
+    jnz(next_tangent, T_NEAR);
+  }
+
+  Xbyak::Address address_of(Location location) const {
+    const std::size_t offset = location.index * sizeof(Pack);
+    if (location.space == Space::workspace) return ptr[workspace_ + offset - workspace_bias];
+    // In the order of `Space`, from the values on.
+    const std::array bases{values_, results_, constants_, numbers_, time_, scale_};
+    return ptr[bases[static_cast<std::size_t>(location.space) - static_cast<std::size_t>(Space::values)] +
+               offset];
+  }
+
+  static Vector vector_of(Location location) { return Vector(static_cast<int>(location.index)); }
 
   /// Emits an instruction whose last operand may be in memory.
   template <class Emit>
-  void with(const Source& source, Emit emit) {
-    if (source.held_in) return emit(Vector(*source.held_in));
-    emit(ptr[source.address]);
+  void with(Location source, Emit emit) {
+    if (source.is_register()) return emit(vector_of(source));
+    emit(address_of(source));
   }
 
-  void move(int target, const Source& source) {
-    if (source.held_in != target)
-      with(source, [&](const Xbyak::Operand& value) { vmovapd(Vector(target), value); });
+  void copy(Location target, Location source) {
+    if (!target.is_register()) return vmovapd(address_of(target), vector_of(source));
+    with(source, [&](const Xbyak::Operand& value) { vmovapd(vector_of(target), value); });
   }
 
-  Vector in_register(const Source& source) {
-    if (!source.held_in) move(scratch_register, source);
-    return Vector(source.held_in.value_or(scratch_register));
-  }
-
-  void arithmetic(Code code, const Vector& target, Source a, Source b) {
-    if (!a.held_in && (code == Code::add || code == Code::multiply)) std::swap(a, b);
-    const Vector left = in_register(a);
+  void arithmetic(Code code, const Vector& target, Location a, Location b) {
+    if (!a.is_register() && (code == Code::add || code == Code::multiply)) std::swap(a, b);
+    if (!a.is_register()) {
+      const Location scratch{Space::registers, scratch_register};
+      copy(scratch, std::exchange(a, scratch));
+    }
     with(b, [&](const Xbyak::Operand& right) {
-      if (code == Code::add) vaddpd(target, left, right);
-      if (code == Code::subtract) vsubpd(target, left, right);
-      if (code == Code::multiply) vmulpd(target, left, right);
-      if (code == Code::divide) vdivpd(target, left, right);
+      if (code == Code::add) vaddpd(target, vector_of(a), right);
+      if (code == Code::subtract) vsubpd(target, vector_of(a), right);
+      if (code == Code::multiply) vmulpd(target, vector_of(a), right);
+      if (code == Code::divide) vdivpd(target, vector_of(a), right);
     });
   }
 
-  /// A fused instruction overwrites one of its three operands.
-  void fused(Code code, int target, Source a, Source b, const Source& c) {
-    if (b.held_in == target || (!a.held_in && b.held_in)) std::swap(a, b);
-    const Vector result(target);
-    if (a.held_in == target) {
-      const Vector factor = in_register(b);
-      return with(c, [&](const Xbyak::Operand& term) {
-        if (code == Code::multiply_add) vfmadd213pd(result, factor, term);
-        if (code == Code::multiply_subtract) vfmsub213pd(result, factor, term);
-        if (code == Code::subtract_product) vfnmadd213pd(result, factor, term);
+  void fused(Code code, Location target, Location a, Location b, Location c) {
+    const Vector result = vector_of(target);
+    if (c == target) {
+      if (!a.is_register()) std::swap(a, b);
+      return with(b, [&](const Xbyak::Operand& factor) {
+        if (code == Code::multiply_add) vfmadd231pd(result, vector_of(a), factor);
+        if (code == Code::multiply_subtract) vfmsub231pd(result, vector_of(a), factor);
+        if (code == Code::subtract_product) vfnmadd231pd(result, vector_of(a), factor);
       });
     }
-    move(target, c);
-    const Vector first = in_register(a);
-    with(b, [&](const Xbyak::Operand& second) {
-      if (code == Code::multiply_add) vfmadd231pd(result, first, second);
-      if (code == Code::multiply_subtract) vfmsub231pd(result, first, second);
-      if (code == Code::subtract_product) vfnmadd231pd(result, first, second);
-    });
+    if (b == target) std::swap(a, b);
+    if (b.is_register()) {
+      return with(c, [&](const Xbyak::Operand& term) {
+        if (code == Code::multiply_add) vfmadd213pd(result, vector_of(b), term);
+        if (code == Code::multiply_subtract) vfmsub213pd(result, vector_of(b), term);
+        if (code == Code::subtract_product) vfnmadd213pd(result, vector_of(b), term);
+      });
+    }
+    if (code == Code::multiply_add) vfmadd132pd(result, vector_of(c), address_of(b));
+    if (code == Code::multiply_subtract) vfmsub132pd(result, vector_of(c), address_of(b));
+    if (code == Code::subtract_product) vfnmadd132pd(result, vector_of(c), address_of(b));
   }
 
-  void keep_if(const Vector& target, const Source& value, const Source& condition) {
+  void keep_if(const Vector& target, const Vector& value, const Vector& condition) {
     const Vector scratch(scratch_register);
     vxorpd(scratch, scratch, scratch);
     if constexpr (pack_width == 8) {
-      with(condition, [&](const Xbyak::Operand& tested) { vcmpltpd(k1, scratch, tested); });
-      with(value, [&](const Xbyak::Operand& kept) { vmovapd(target | k1 | T_z, kept); });
+      vcmpltpd(k1, scratch, condition);
+      vmovapd(target | k1 | T_z, value);
     } else {
-      with(condition, [&](const Xbyak::Operand& tested) { vcmpltpd(scratch, scratch, tested); });
-      with(value, [&](const Xbyak::Operand& kept) { vandpd(target, scratch, kept); });
+      vcmpltpd(scratch, scratch, condition);
+      vandpd(target, scratch, value);
     }
   }
 
-  void load_number(int target, double number) {
-    const Xbyak::Xmm lowest(scratch_register);
-    mov(rax, std::bit_cast<std::uint64_t>(number));
-    vmovq(lowest, rax);
-    vbroadcastsd(Vector(target), lowest);
-  }
-
-  void inline_function(Op op, const Vector& target, const Source& a, const Source& b) {
-    if (op == Op::power_of_two) return vpsllq(target, in_register(a), 52);
+  void function(Op op, const Vector& target, const Vector& a, const Vector& b) {
+    if (op == Op::sqrt) return vsqrtpd(target, a);
+    if (op == Op::at_least) return vmaxpd(target, a, b);
+    if (op == Op::at_most) return vminpd(target, a, b);
+    if (op == Op::power_of_two) return vpsllq(target, a, 52);
     if (op == Op::keep_if) return keep_if(target, a, b);
     if (op == Op::abs) {
-      vpsllq(target, in_register(a), 1);
+      vpsllq(target, a, 1);
       return vpsrlq(target, target, 1);
     }
     if (op == Op::negate_if_odd) {
       const Vector sign(scratch_register);
-      vpsllq(sign, in_register(b), 63);
-      return with(a, [&](const Xbyak::Operand& value) { vxorpd(target, sign, value); });
+      vpsllq(sign, b, 63);
+      return vxorpd(target, sign, a);
     }
-    with(b, [&](const Xbyak::Operand& value) {
-      if (op == Op::sqrt) vsqrtpd(target, value);
-      if (op == Op::at_least) vmaxpd(target, in_register(a), value);
-      if (op == Op::at_most) vminpd(target, in_register(a), value);
-    });
-  }
-
-  void call_function(Op op, int target, const Source& a, const Source& b) {
-    // The second goes first, as it may be in the register that the first needs.
-    if (operand_count(op) == 2) move(1, b);
-    move(0, a);
     mov(rax, reinterpret_cast<std::uintptr_t>(function_for(op, std::make_index_sequence<op_count>())));
     call(rax);
-    move(target, {0});
+    set_volatile_bases();
   }
 
-  void assemble(const Instruction& instruction, std::optional<int> slot_register) {
-    const int target = slot_register.value_or(accumulator_register);
-    const auto operand = [&](std::size_t index) { return source_of(instruction.operands[index]); };
-    switch (instruction.code) {
-      case Code::emit:
-        arithmetic(Code::multiply, Vector(scratch_register), operand(0), in_memory(scale_, 0));
-        return vmovapd(ptr[in_memory(results_, instruction.position).address], Vector(scratch_register));
-      case Code::load:
-        move(target, in_memory(values_, instruction.position));
-        break;
-      case Code::load_time:
-        mov(rax, field(offsetof(Call, time)));
-        move(target, in_memory(rax, 0));
-        break;
-      case Code::load_number:
-        load_number(target, instruction.number);
-        break;
-      case Code::function:
-        if (calls_function(instruction)) {
-          call_function(instruction.function, target, operand(0), operand(1));
-        } else {
-          inline_function(instruction.function, Vector(target), operand(0), operand(1));
-        }
-        break;
-      case Code::multiply_add:
-      case Code::multiply_subtract:
-      case Code::subtract_product:
-        fused(instruction.code, target, operand(0), operand(1), operand(2));
-        break;
-      default:
-        arithmetic(instruction.code, Vector(target), operand(0), operand(1));
-    }
-    accumulator_ = target;
-    if (!instruction.stores) return;
-    slot_registers_[instruction.target] = slot_register;
-    if (!slot_register) vmovapd(ptr[source_of({Place::slot, instruction.target}).address], Vector(target));
+  void assemble(const PlacedInstruction& instruction) {
+    const auto& [code, op, target, operands] = instruction;
+    const auto& [a, b, c] = operands;
+    if (code == Code::load) return copy(target, a);
+    if (code == Code::function) return function(op, vector_of(target), vector_of(a), vector_of(b));
+    if (is_fused(code)) return fused(code, target, a, b, c);
+    arithmetic(code, vector_of(target), a, b);
   }
 
-  // Function calls leave these alone.
+  // Function calls leave these alone,
   Xbyak::Reg64 call_ = rbx;
   Xbyak::Reg64 values_ = rbp;
   Xbyak::Reg64 constants_ = r12;
   Xbyak::Reg64 results_ = r13;
   Xbyak::Reg64 workspace_ = r14;
   Xbyak::Reg64 scale_ = r15;
-  std::vector<std::optional<int>> slot_registers_;
-  /// The register with the latest result.
-  int accumulator_ = accumulator_register;
+  // but not these.
+  Xbyak::Reg64 time_ = rsi;
+  Xbyak::Reg64 numbers_ = rdx;
+  Xbyak::Label number_pool_;
 };
 
 [[gnu::noinline]] Pack* large_workspace(std::size_t size) {
@@ -342,8 +234,11 @@ class Assembler : public Xbyak::CodeGenerator {
 
 class NativeCode final : public Machine {
  public:
-  explicit NativeCode(const Program& program)
-      : code_(program), workspace_size_(program.slots), has_tail_(!program.tail.empty()) {}
+  NativeCode(const Program& program, const Allocation& allocation)
+      : code_(program, allocation),
+        workspace_size_(allocation.workspace),
+        tangent_inputs_(program.tangent_inputs),
+        tangent_results_(program.tangent_results) {}
 
   /// The memory is never writable and executable at once.
   bool make_executable() { return code_.setProtectModeRE(false); }
@@ -353,7 +248,6 @@ class NativeCode final : public Machine {
     constexpr std::size_t most_on_stack = 256;
     if (input.packs == 0) return;
     std::array<Pack, most_on_stack> on_stack;
-    const std::size_t passed = has_tail_ ? input.tangents * shape.variables : 0;
     Call call{
         .values = input.values,
         .values_end = input.values + input.packs * shape.inputs,
@@ -363,12 +257,11 @@ class NativeCode final : public Machine {
         .scale = input.scale != nullptr ? input.scale : &one,
         .time = input.time != nullptr ? input.time : &no_time,
         .tangents = input.tangents,
-        .values_stride = (shape.inputs - passed) * sizeof(Pack),
+        .values_stride = (shape.inputs - input.tangents * tangent_inputs_) * sizeof(Pack),
         .constants_stride = input.constants_stride * sizeof(Pack),
-        .results_stride = (shape.results - passed) * sizeof(Pack),
+        .results_stride = (shape.results - input.tangents * tangent_results_) * sizeof(Pack),
         .scale_stride = input.scale != nullptr ? sizeof(Pack) : 0,
-        .time_stride = input.time != nullptr ? sizeof(Pack) : 0,
-        .tangent_stride = shape.variables * sizeof(Pack)};
+        .time_stride = input.time != nullptr ? sizeof(Pack) : 0};
     code_.getCode<void (*)(Call*)>()(&call);
   }
 
@@ -378,13 +271,14 @@ class NativeCode final : public Machine {
   Assembler code_;
   std::size_t workspace_size_;
   /// The loop over the tangents moves the pointers part of the way to the next pack.
-  bool has_tail_;
+  std::size_t tangent_inputs_, tangent_results_;
 };
 
 }  // namespace
 
 std::unique_ptr<const Machine> make_native_code(const Program& program) {
-  auto code = std::make_unique<NativeCode>(program);
+  auto code =
+      std::make_unique<NativeCode>(program, allocate_registers(in_issue_order(program), scratch_register));
   return code->make_executable() ? std::move(code) : nullptr;
 }
 

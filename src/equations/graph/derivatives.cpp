@@ -79,15 +79,20 @@ bool can_overflow(Op op) {
 /// feeds a sum, so that the whole sum becomes one chain of fused multiply-adds.
 class Differentiation {
  public:
-  Differentiation(Graph& graph, std::span<const NodeId> roots, const Direction& direction)
-      : graph_(graph), uses_(graph.count_uses(roots)), terms_(uses_.size()), may_be_infinite_(uses_.size()) {
+  Differentiation(Graph& graph, std::span<const NodeId> roots, const Direction& direction, Guards guards)
+      : graph_(graph),
+        is_guarded_(guards == Guards::all),
+        uses_(graph.count_uses(roots)),
+        terms_(uses_.size()),
+        may_be_infinite_(uses_.size()) {
     for (NodeId id = 0; id < uses_.size(); ++id) {
       const GraphNode node = graph[id];
       if (uses_[id] == 0 || node.is_constant()) continue;
       if (node.op == Op::variable && direction[node.a]) terms_[id] = {*direction[node.a]};
       if (node.op == Op::time && direction.back()) terms_[id] = {*direction.back()};
       if (operand_count(node.op) == 0) continue;
-      may_be_infinite_[id] = can_overflow(node.op) || may_be_infinite_[node.a] || may_be_infinite_[node.b];
+      may_be_infinite_[id] =
+          (is_guarded_ && can_overflow(node.op)) || may_be_infinite_[node.a] || may_be_infinite_[node.b];
       if (!terms_[node.a].empty() || !terms_[node.b].empty()) differentiate(id);
     }
   }
@@ -151,18 +156,23 @@ class Differentiation {
       if (const std::optional<NodeId> slope = slope_of(graph_, id)) terms = {graph_.multiply(*slope, *da)};
     } else if (node.op == Op::multiply && node.a == node.b) {
       terms = {graph_.multiply(graph_.number(2), graph_.multiply(node.a, *da))};
+    } else if (node.op == Op::power && !db && !is_guarded_) {
+      // This spares a second power, and is NaN where the base is 0.
+      terms = {graph_.multiply(node.b, graph_.multiply(graph_.make(Op::divide, id, node.a), *da))};
     } else {
       if (da) terms.push_back(graph_.multiply(partial_of(graph_, id, false), *da));
       if (db) terms.push_back(graph_.multiply(partial_of(graph_, id, true), *db));
     }
     // The chain rule gives 0 times infinity for a norm at zero, and for a sigmoid whose exponential has
     // overflowed. Wherever the whole derivative has a finite limit, such a term adds nothing to it.
-    if (has_steep_edge(node.op) || (operand_count(node.op) == 1 && may_be_infinite_[node.a])) {
+    if ((is_guarded_ && has_steep_edge(node.op)) ||
+        (operand_count(node.op) == 1 && may_be_infinite_[node.a])) {
       for (NodeId& term : terms) term = graph_.finite_or_zero(term);
     }
   }
 
   Graph& graph_;
+  bool is_guarded_;
   std::vector<std::uint32_t> uses_;
   std::vector<NodeIds> terms_;
   std::vector<bool> may_be_infinite_;
@@ -182,20 +192,25 @@ Direction along_tangent(Graph& graph, std::size_t dimension) {
   return direction;
 }
 
-NodeIds differentiate(Graph& graph, std::span<const NodeId> roots, const Direction& direction) {
-  Differentiation derivative(graph, roots, direction);
+std::optional<NodeId> partial_derivative(Graph& graph, NodeId id, std::size_t operand) {
+  return operand_count(graph[id].op) == 1 ? slope_of(graph, id) : partial_of(graph, id, operand == 1);
+}
+
+NodeIds differentiate(Graph& graph, std::span<const NodeId> roots, const Direction& direction,
+                      Guards guards) {
+  Differentiation derivative(graph, roots, direction, guards);
   const NodeId zero = graph.number(0);
   NodeIds result;
   for (const NodeId root : roots) result.push_back(derivative.of(root).value_or(zero));
   return result;
 }
 
-std::optional<SparseMatrix> jacobian_of(Graph& graph, std::span<const NodeId> slopes,
-                                        std::size_t most_nodes) {
+std::optional<SparseMatrix> jacobian_of(Graph& graph, std::span<const NodeId> slopes, std::size_t most_nodes,
+                                        Guards guards) {
   const std::size_t start = graph.size();
   SparseMatrix matrix;
   for (std::uint32_t column = 0; column <= slopes.size(); ++column) {
-    const NodeIds entries = differentiate(graph, slopes, along_axis(graph, column, slopes.size()));
+    const NodeIds entries = differentiate(graph, slopes, along_axis(graph, column, slopes.size()), guards);
     for (std::uint32_t row = 0; row < slopes.size(); ++row) {
       if (graph.is(entries[row], 0)) continue;
       matrix.places.push_back({row, column});
@@ -244,6 +259,9 @@ NodeIds rounding_bounds(Graph& graph, std::span<const NodeId> roots) {
     } else if (operand_count(node.op) == 2) {
       inherited = passed_on(partial_of(graph, id, false), a);
       inherited = graph.add(inherited, passed_on(partial_of(graph, id, true), b));
+      // A power is computed through its logarithm.
+      if (node.op == Op::power)
+        inherited = graph.add(inherited, passed_on(graph.make(Op::log, size(id)), size(id)));
     } else if (const std::optional<NodeId> slope = slope_of(graph, id)) {
       inherited = passed_on(*slope, a);
     }

@@ -18,8 +18,15 @@ Direction along_axis(Graph& graph, std::size_t axis, std::size_t dimension);
 /// The tangent inputs, with the time held.
 Direction along_tangent(Graph& graph, std::size_t dimension);
 
+/// Of a node by its first or second operand. Nothing for a function that is flat between its jumps.
+std::optional<NodeId> partial_derivative(Graph& graph, NodeId id, std::size_t operand);
+
+/// Guards keep a derivative finite wherever its limit is, as that of a norm at zero.
+enum class Guards { all, none };
+
 /// Carries the direction through the expressions, at a small multiple of their cost.
-NodeIds differentiate(Graph& graph, std::span<const NodeId> roots, const Direction& direction);
+NodeIds differentiate(Graph& graph, std::span<const NodeId> roots, const Direction& direction,
+                      Guards guards = Guards::all);
 
 struct SparseMatrix {
   std::vector<MatrixPlace> places;
@@ -27,7 +34,8 @@ struct SparseMatrix {
 };
 
 /// df/dx and df/dt. Gives up once it has added more than `most_nodes` to the graph.
-std::optional<SparseMatrix> jacobian_of(Graph& graph, std::span<const NodeId> slopes, std::size_t most_nodes);
+std::optional<SparseMatrix> jacobian_of(Graph& graph, std::span<const NodeId> slopes, std::size_t most_nodes,
+                                        Guards guards = Guards::all);
 
 /// (df/dx) v as a sparse product, whose entries all tangents share.
 NodeIds times_tangent(Graph& graph, const SparseMatrix& jacobian, std::size_t dimension);

@@ -10,8 +10,8 @@ namespace dynasweep::equations {
 
 // clang-format off
 enum class Op : std::uint8_t {
-  // Without operands.
-  number, parameter, time, variable, tangent,
+  // Without operands. The scale is that of `LaneInput`.
+  number, parameter, time, variable, tangent, scale,
   // With one.
   negate, reciprocal, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh, exp, log, log2, log10,
   sqrt, cbrt, erf, abs, sign, heaviside, floor, power_of_two,

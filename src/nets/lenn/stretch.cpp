@@ -93,7 +93,9 @@ bool needs_survey(const System& system) {
 
 Stretch survey(const System& system, const Point& point, const IntegrationOptions& options,
                const SurveyHints& hints) {
-  Lanes lanes(system, options, 1, 0);
+  IntegrationOptions stepwise = options;
+  stepwise.needs_short_steps = true;
+  Lanes lanes(system, stepwise, 1, 0);
   Surveyor surveyor(lanes, point.initial, hints);
   integrate_orbits(lanes, {&point, 1}, surveyor);
   return surveyor.result();

@@ -99,7 +99,8 @@ class StepSampler final : public OrbitObserver {
 };
 
 SampledOrbit sample_steps(const System& system, const Point& point, std::size_t limit,
-                          const IntegrationOptions& options, double t_first) {
+                          IntegrationOptions options, double t_first) {
+  options.needs_short_steps = true;
   Lanes lanes(system, options, 1, 0);
   StepSampler sampler(lanes, limit, t_first);
   integrate_orbits(lanes, {&point, 1}, sampler);
