@@ -273,6 +273,39 @@ TEST_F(Tables, MissingDaysAndBlankCellsSplitTheSeries) {
   EXPECT_THAT(load(data_study("")).study.subject.gaps, ElementsAre(30));
 }
 
+TEST_F(Tables, NinesFarFromTheOtherValuesAreBlankCells) {
+  const auto write_with = [&](double odd, double scale) {
+    std::string text = "t,x\n";
+    for (int i = 0; i < 100; ++i) text += fmt::format("{},{}\n", i, i == 40 ? odd : scale * (i % 7));
+    write(text);
+  };
+  const auto gaps = [&](const std::string& keys) { return load(data_study(keys)).study.subject.gaps; };
+  for (const auto& [filler, scale] : {std::pair(-999.0, 1.0), {-99.99, 500.0}, {9999.9, -3.0}}) {
+    write_with(filler, scale);
+    EXPECT_THAT(gaps(""), ElementsAre(40));
+    EXPECT_THAT(load(data_study("")).notices,
+                testing::Contains(HasSubstr(fmt::format("taking {} in column 'x'", filler))));
+    EXPECT_THAT(gaps("missing: none"), testing::IsEmpty());
+  }
+  for (const auto& [reading, scale] :
+       {std::pair(999.0, 150.0), {-99.0, -10.0}, {-998.0, 1.0}, {999.0, 0.0}}) {
+    write_with(reading, scale);
+    EXPECT_THAT(gaps(""), testing::IsEmpty()) << reading;
+  }
+}
+
+TEST_F(Tables, NoticesHelpWithWorkingDaysAndAnUnnamedIndex) {
+  write_series([](int i) { return day(i / 5 * 7 + i % 5, "%F"); });
+  EXPECT_THAT(load(data_study("")).notices, testing::Contains(HasSubstr("'time: none' joins the rows")));
+  write_series([](int i) { return day(i < 50 ? i : i + 3, "%F"); });
+  EXPECT_THAT(load(data_study("")).notices, testing::Contains(testing::EndsWith("crosses a gap")));
+  std::string text = ",x\n";
+  for (int i = 0; i < 100; ++i) text += fmt::format("{},{}\n", i, i % 7);
+  write(text);
+  EXPECT_THAT(load(data_study("")).notices,
+              testing::Contains(HasSubstr("column without a name as the time")));
+}
+
 TEST_F(Tables, DatesThatWillNotDoAreRefusedAtTheirLine) {
   write_series([](int i) { return i == 40 ? "2001-02-30" : day(i, "%F"); });
   EXPECT_THAT(refusal(data_study()), reports({"", "table.csv:42: ", "'2001-02-30' is no date"}));

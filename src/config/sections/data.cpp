@@ -1,11 +1,13 @@
 // A measured series.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "config/limits.hpp"
 #include "config/sections/axis.hpp"
@@ -27,8 +29,8 @@ struct Choice {
   bool numbers_rows = false;
   std::string time_format;
   Words variables;
-  /// Numbers that stand for a missing value.
-  Numbers fillers;
+  /// Numbers that stand for a missing value, if the study says which.
+  std::optional<Numbers> fillers;
 };
 
 Choice read_choice_of_columns(const Node& data) {
@@ -42,8 +44,10 @@ Choice read_choice_of_columns(const Node& data) {
   if (const Node* format = data.find("time_format"))
     choice.time_format = read_label(*format, "'time_format'");
   if (const Node* fillers = data.find("missing")) {
-    for (const Node& filler : fillers->one_or_more("'missing'"))
-      choice.fillers.push_back(read_number(filler, "'missing'"));
+    Numbers& numbers = choice.fillers.emplace();
+    for (const Node& filler : fillers->one_or_more("'missing'")) {
+      if (filler.text != "none") numbers.push_back(read_number(filler, "'missing'"));
+    }
   }
   if (const Node* columns = data.find("columns")) {
     for (const Node& column : columns->one_or_more("'columns'")) {
@@ -63,6 +67,30 @@ Words names_of(const Choice& choice) {
   Words names = choice.variables;
   names.insert(names.end(), choice.time.begin(), choice.time.end());
   return names;
+}
+
+/// The numbers such as -999 in one column that lie too far from its other values to be readings.
+Numbers fillers_in(const Numbers& values, std::size_t column, std::size_t width) {
+  static constexpr std::array sizes{9.99,   99.9,   99.99,  999.0,   999.9,
+                                    999.99, 9999.0, 9999.9, 99999.0, 999999.0};
+  Numbers found;
+  double lowest = HUGE_VAL, highest = -HUGE_VAL;
+  for (std::size_t at = column; at < values.size(); at += width) {
+    const double value = values[at];
+    if (value != -99 && std::ranges::count(sizes, std::abs(value)) == 0) {
+      lowest = std::fmin(lowest, value);
+      highest = std::fmax(highest, value);
+    } else if (std::ranges::count(found, value) == 0) {
+      found.push_back(value);
+    }
+  }
+  const double range = highest - lowest;
+  if (range <= 0) return {};
+  std::erase_if(found, [&](double value) {
+    const bool has_other_sign = value < 0 && lowest >= 0;
+    return !has_other_sign && value >= lowest - range && value <= highest + range;
+  });
+  return found;
 }
 
 /// Reads one file as the study's `data` describes it.
@@ -117,6 +145,8 @@ class SeriesReader {
   }
 
   void notice_time() {
+    if (header_of(times_->columns) == Words{""})
+      return notice("taking the column without a name as the time");
     notice(fmt::format("taking column{} {} as the time{}", times_->columns.size() > 1 ? "s" : "",
                        cited_list(header_of(times_->columns)),
                        times_->unit.empty() ? "" : ", in " + times_->unit));
@@ -161,21 +191,46 @@ class SeriesReader {
     return times;
   }
 
+  /// For each column, the numbers that stand for a blank cell.
+  std::vector<Numbers> find_fillers(const TableRows& rows) {
+    std::vector<Numbers> fillers;
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      fillers.push_back(choice_.fillers ? *choice_.fillers
+                                        : fillers_in(rows.values, column, columns_.size()));
+      if (choice_.fillers || fillers.back().empty()) continue;
+      notice(fmt::format("taking {} in column {} for a blank cell; 'missing: none' keeps it as a value",
+                         fmt::join(fillers.back(), " or "), cited(choice_.variables[column])));
+    }
+    return fillers;
+  }
+
+  void notice_gaps(std::size_t first_line, std::size_t gaps, bool are_times_sparse) {
+    notices_.push_back(located(
+        table_.where(first_line),
+        fmt::format("the series is split at {}, from here on; no example or forecast crosses a gap{}",
+                    counted(gaps, "gap"),
+                    are_times_sparse ? ". For working days and the like, 'time: none' joins the rows" : "")));
+  }
+
   /// Leaves out the rows that lack a value. Moving the others up in place spares a copy of the series.
   Subject assemble(TableRows rows) {
     TableTimes times = times_ ? std::move(*times_) : numbered(rows);
     const std::size_t width = columns_.size();
-    const auto is_missing = [&](double value) {
-      return std::isnan(value) || std::ranges::count(choice_.fillers, value) > 0;
-    };
+    const std::vector<Numbers> fillers = find_fillers(rows);
+    constexpr std::size_t short_stretch = 30;
+    const bool are_times_sparse = times_ && times.gaps.size() * short_stretch > rows.lines.size();
     Places gaps, blanks(width);
     std::size_t kept = 0;
     std::size_t first_gap_line = 0;
     bool is_broken = false;
     for (std::size_t row = 0; row < rows.lines.size(); ++row) {
       const auto values = std::span(rows.values).subspan(row * width, width);
-      for (std::size_t i = 0; i < width; ++i) blanks[i] += is_missing(values[i]) ? 1 : 0;
-      const bool is_whole = !std::isnan(times.values[row]) && std::ranges::none_of(values, is_missing);
+      bool is_whole = !std::isnan(times.values[row]);
+      for (std::size_t i = 0; i < width; ++i) {
+        if (!std::isnan(values[i]) && std::ranges::count(fillers[i], values[i]) == 0) continue;
+        ++blanks[i];
+        is_whole = false;
+      }
       is_broken = kept > 0 && (is_broken || !is_whole || std::ranges::binary_search(times.gaps, row));
       if (is_broken && gaps.empty() && first_gap_line == 0) first_gap_line = rows.lines[row];
       if (!is_whole) continue;
@@ -194,12 +249,7 @@ class SeriesReader {
       throw InputError(table_.where(rows.lines[0]), "a series needs more than one row with all its values");
     if (kept < rows.lines.size())
       notice(fmt::format("left out {} with a blank cell", counted(rows.lines.size() - kept, "row")));
-    if (!gaps.empty()) {
-      notices_.push_back(
-          located(table_.where(first_gap_line),
-                  fmt::format("the series is split at {}, from here on; no example crosses a gap",
-                              counted(gaps.size(), "gap"))));
-    }
+    if (!gaps.empty()) notice_gaps(first_gap_line, gaps.size(), are_times_sparse);
     times.values.resize(kept);
     rows.values.resize(kept * width);
     return {.data = std::make_shared<const Series>(
