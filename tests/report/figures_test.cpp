@@ -225,7 +225,9 @@ TEST_F(Figures, ClimateShowsAFreeRunBesideTheTruth) {
   const std::vector<CsvRow> run = best_array(expansion, "val_mse", "free_run");
   const std::vector<Layer> layers = plot("climate --y z" + expansion);
   ASSERT_EQ(layers.size(), 4);
-  EXPECT_EQ(layers[0], columns(run, {"t", "z"}));
+  Layer truth = columns(run, {"t", "z"});
+  for (double& time : truth[0]) time -= run.front().number("t");
+  EXPECT_EQ(layers[0], truth);
   EXPECT_EQ(layers[1], columns(run, {"t", "z_free"}));
   const Numbers& values = layers[2][0];
   EXPECT_NEAR(std::reduce(layers[2][1].begin(), layers[2][1].end()) * (values[1] - values[0]), 1, 1e-9);

@@ -20,22 +20,31 @@ struct View {
   std::size_t lag = 0;
 };
 
+/// The mean squared change over that many samples, in variances. It is 2 for unrelated values.
+double change_over(const Numbers& values, std::size_t lag) {
+  Numbers known, squares;
+  for (std::size_t index = 0; index < values.size(); ++index) {
+    if (std::isnan(values[index])) continue;
+    known.push_back(values[index]);
+    if (index >= lag && !std::isnan(values[index - lag]))
+      squares.push_back(std::pow(values[index] - values[index - lag], 2));
+  }
+  return summarise(std::move(squares)).mean / std::pow(summarise(std::move(known)).deviation, 2);
+}
+
 /// About a sixth of a turn: the first lag at which the autocorrelation is below a half.
 std::size_t portrait_lag(const Numbers& values) {
-  const auto mean_square = [&](std::size_t lag) {
-    Numbers squares;
-    for (std::size_t index = lag; index < values.size(); ++index) {
-      if (const double change = values[index] - values[index - lag]; !std::isnan(change))
-        squares.push_back(change * change);
-    }
-    return summarise(std::move(squares)).mean;
-  };
-  Numbers known = values;
-  std::erase_if(known, [](double value) { return std::isnan(value); });
-  const double variance = std::pow(summarise(std::move(known)).deviation, 2);
   std::size_t lag = 1;
-  while (lag < values.size() / 4 && mean_square(lag) < variance) ++lag;
+  while (lag < values.size() / 4 && change_over(values, lag) < 1) ++lag;
   return lag;
+}
+
+/// Lines between the states of a map, or of a coarsely sampled flow, would hide the attractor.
+bool jumps(const View& view, const Array& prediction) {
+  // That of a sine with about twelve samples in a turn.
+  constexpr double smooth_change = 0.25;
+  return change_over(pooled(prediction, {view.x}), 1) > smooth_change ||
+         change_over(pooled(prediction, {view.y}), 1) > smooth_change;
 }
 
 std::vector<View> views_of(const Scene& scene, const Array& prediction, const Words& variables) {
@@ -118,6 +127,12 @@ Figure draw_prediction(const Scene& scene) {
     std::vector<Panel> panels;
     for (const std::string& variable : observed_variables(scene, prediction, figure)) {
       const Words outputs{variable + "_predicted", variable + "_forecast"};
+      if (std::ranges::any_of(pooled(prediction, {variable}),
+                              [](double value) { return std::isnan(value); })) {
+        figure.add_caption(
+            "A break is a gap in the data, with the samples after it that are not scored. The forecast "
+            "starts anew there.");
+      }
       // A forecast that runs away must not flatten the truth.
       Panel values{.x = time_axis(prediction),
                    .y = axis_around(variable, pooled(prediction, {variable, outputs[0]}))};
@@ -180,8 +195,9 @@ Figure draw_predicted_portrait(const Scene& scene) {
       for (std::size_t index = 0; index < endings.size(); ++index) {
         Panel panel{.x = axis_around(x_label, pooled(prediction, {view.x})),
                     .y = axis_around(view.y, pooled(prediction, {view.y}))};
+        const std::string_view colour = index == 0 ? black : series_colour(index - 1);
         add_curve(panel, figure, figure.add_data(curve_in(view, prediction, endings[index])), 1,
-                  titles[index], lines(index == 0 ? black : series_colour(index - 1), 0.5));
+                  titles[index], jumps(view, prediction) ? dots(colour, 0.2) : lines(colour, 0.5));
         panels.push_back(std::move(panel));
       }
     }

@@ -100,6 +100,11 @@ Figure draw_climate(const Scene& scene) {
       "free runs that did not diverge.");
   scene.draw_best_runs(figure, "free_run", "val_mse", 4, [&](const Array& excerpt, std::size_t row) {
     const std::string data = figure.add_data(excerpt);
+    // The array's times are those of the free run. The truth beside it is from another time.
+    Array stretch = excerpt;
+    for (std::size_t at = 0; at < stretch.values.size(); at += stretch.columns.size())
+      stretch.values[at] -= excerpt.values.front();
+    const std::string true_data = figure.add_data(stretch);
     const Array climate = scene.selection.array(row, "climate");
     const std::string densities = climate.rows() > 0 ? figure.add_data(climate) : "";
     const std::string true_style = lines(black, 0.7);
@@ -107,10 +112,13 @@ Figure draw_climate(const Scene& scene) {
     std::vector<Panel> panels;
     for (const std::string& variable : observed_variables(scene, excerpt, figure)) {
       // A run that diverges must not flatten the truth.
-      Panel truth{.x = time_axis(excerpt),
+      Panel truth{.x = time_axis(stretch),
                   .y = axis_around(variable, pooled(climate.rows() > 0 ? climate : excerpt, {variable}))};
       Panel free = truth;
-      add_curve(truth, figure, data, place_in(excerpt, variable), "true", true_style);
+      free.x = time_axis(excerpt);
+      truth.x.label = "time in the stretch";
+      free.x.label = "time in the free run";
+      add_curve(truth, figure, true_data, place_in(excerpt, variable), "true", true_style);
       add_curve(free, figure, data, place_in(excerpt, variable + "_free"), "free run", free_style);
       panels.insert(panels.end(), {truth, free});
       if (climate.rows() == 0) continue;
