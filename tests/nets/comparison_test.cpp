@@ -1,6 +1,7 @@
 // What the comparison of predictors says about systems and series whose truth is known.
 
 #include <cmath>
+#include <regex>
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -13,6 +14,7 @@ namespace dynasweep::test {
 namespace {
 
 using testing::HasSubstr;
+using testing::Not;
 using Rows = std::vector<CsvRow>;
 
 class Comparisons : public Workspace, public testing::Test {
@@ -22,6 +24,19 @@ class Comparisons : public Workspace, public testing::Test {
   }
   Rows array(const CsvRow& task, const std::string& name) const {
     return parse_csv(output_of(fmt::format("export study.h5 --task {} --array {}", task.text("task"), name)));
+  }
+
+  /// The text table on one line, since its notes wrap anywhere.
+  std::string notes() const { return std::regex_replace(output_of("table study.h5"), std::regex("\n"), " "); }
+
+  /// Learns 2,000 samples of one variable, each made from the one before.
+  template <class Next>
+  void learn(Next next) const {
+    std::string text = "x\n";
+    double value = 0.123;
+    for (int row = 0; row < 2000; ++row) text += fmt::format("{}\n", value = next(value));
+    write("series.csv", text);
+    run_study("{data: series.csv, jobs: [{kind: legendre, degree: 2}]}", "legendre");
   }
 
   /// Writes an orbit of the system, with noise, as measurements.
@@ -76,6 +91,45 @@ TEST_F(Comparisons, TheTimeStepDoesNotDependOnTheTimeSpan) {
       EXPECT_GT(row.number("forecast_time") / unit, 80);
     }
   }
+}
+
+TEST_F(Comparisons, AnOrbitOfFewTurnsStillGetsLongFreeRuns) {
+  // Thomas's flow turns about five times in the default t_end. Its exponent is 0.037.
+  const std::string study =
+      "{{system: {{equations: {{x: sin(y) - 0.18*x, y: sin(z) - 0.18*y, z: sin(x) - 0.18*z}}}}, "
+      "initial: [1, 0, 0.1], jobs: [{{kind: legendre, {}}}]}}";
+  const CsvRow row = run_study(fmt::format(fmt::runtime(study), "degree: 5"), "legendre").at(0);
+  EXPECT_EQ(row.number("samples_used"), 1001);
+  EXPECT_NEAR(row.number("true_lyapunov") / 0.037, 1, 0.15);
+  EXPECT_NE(row.text("long_run"), "regular");
+  EXPECT_THAT(notes(), Not(HasSubstr("raise free_run")));
+
+  run_study(fmt::format(fmt::runtime(study), "t_end: 3000, free_run: 400"), "legendre");
+  EXPECT_THAT(notes(), HasSubstr("raise free_run"));
+}
+
+TEST_F(Comparisons, TheTableSaysWhenTheBestHasLearnedNothingOrMustExtrapolate) {
+  const auto no_gain = HasSubstr("does not beat both baselines");
+  const auto extrapolation = HasSubstr("measure extrapolation");
+  Random random({});
+  learn([&](double) { return random.normal(); });
+  EXPECT_THAT(notes(), testing::AllOf(no_gain, Not(extrapolation)));
+  learn([&](double x) { return x + 0.2 + random.normal(); });
+  EXPECT_THAT(notes(), extrapolation);
+  learn([](double x) { return 3.9 * x * (1 - x); });
+  EXPECT_THAT(notes(), Not(testing::AnyOf(no_gain, extrapolation)));
+}
+
+TEST_F(Comparisons, ThePortraitOfAMapIsDotsAndThatOfAFlowIsLines) {
+  const auto script = [&] {
+    output_of("plot study.h5 predicted-portrait -o figure.svg --keep sources");
+    return read_file(path("sources/figure.gp"));
+  };
+  learn([](double x) { return 3.9 * x * (1 - x); });
+  EXPECT_THAT(script(), Not(HasSubstr("using 1:2 with lines")));
+  measure("rossler", 0);
+  run_study("{data: series.csv, jobs: [{kind: legendre}]}", "legendre");
+  EXPECT_THAT(script(), HasSubstr("using 1:2 with lines"));
 }
 
 TEST_F(Comparisons, WhiteNoiseHasNoLosers) {
@@ -212,6 +266,7 @@ TEST_F(Comparisons, NoExampleOrForecastCrossesAGap) {
     if (step.text("x").empty()) continue;
     EXPECT_NEAR(step.number("x_forecast"), step.number("x"), 1e-8);
   }
+  EXPECT_THAT(dynasweep("plot study.h5 prediction -o figure.svg").err, HasSubstr("A break is a gap"));
 }
 
 }  // namespace

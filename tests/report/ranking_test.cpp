@@ -184,5 +184,18 @@ TEST(Ranking, AnUnstableModelIsNeverBestBesideAStableOneAndEveryFormatSaysWhy) {
               testing::ThrowsMessage<InputError>(HasSubstr("choose from val_mse")));
 }
 
+TEST(Ranking, ANoteSaysWhenABetterModelIsBarredByAHair) {
+  for (const double stable : {0.89, 0.5}) {
+    MemoryStore store = models("legendre");
+    for (const double orbit : {1, 2, 3}) {
+      add_run(store, "a", orbit, 0.1, {{"stable_share", stable}, {"long_run", "diverges"}});
+      add_run(store, "b", orbit, 1 + orbit, {{"stable_share", 0.93}, {"long_run", "chaotic"}});
+    }
+    const Table table = table_of(store);
+    EXPECT_THAT(ranks_of(table), ElementsAre("unstable", "best"));
+    EXPECT_THAT(table.notes, testing::Contains(HasSubstr("A close call")).Times(stable > 0.83 ? 1 : 0));
+  }
+}
+
 }  // namespace
 }  // namespace dynasweep::test

@@ -51,6 +51,7 @@ class Comparison {
       put_baselines(rows_of(contest), linear_differs);
     }
     explain_ranks();
+    for (const Contest& contest : contests_) qualify_best(contest);
     table_.note(linear_differs ? "Baselines: persistence is next = current, and linear_mse is the test error "
                                  "of a least-squares map from the row's own inputs."
                                : "Baselines: persistence is next = current, linear is a least-squares map.");
@@ -160,7 +161,8 @@ class Comparison {
     if (!has_long_run_) return;
     const double stable_share = stable_share_of(selection_, rows);
     table_.put({.name = "stable_share", .title = "stable", .style = CellStyle::percent}, stable_share);
-    table_.put({.name = "long_run"}, fate_of(rows, stable_share));
+    const std::string fate = fate_of(rows, stable_share);
+    table_.put({.name = "long_run"}, fate);
     table_.put_median(exponent_heading, rows);
     table_.put_median({.name = "true_lyapunov", .csv_only = true}, rows);
     table_.put_median({.name = "climate_error", .title = "climate", .digits = 2}, rows);
@@ -168,6 +170,12 @@ class Comparison {
         "In long free runs: the share that neither diverge nor collapse to a point or a false cycle "
         "(stable_share), the model's largest exponent (model_lyapunov), "
         "and the distance of their distribution from the truth's, in standard deviations (climate_error).");
+    if (fate == "regular" && has_lyapunov_times_ &&
+        table_.values("forecast_lyapunov", rows).size() == rows.size()) {
+      table_.note(
+          "A model is regular where the truth is chaotic: its free runs are too short to tell whether it "
+          "has collapsed, so raise free_run.");
+    }
   }
 
   /// A baseline belongs to an orbit, so each orbit counts once, however many models learned it.
@@ -192,17 +200,57 @@ class Comparison {
     }
   }
 
-  bool best_looks_beaten(const Contest& contest) const {
+  /// The entrants whose median score is better than the best's.
+  Contest ahead_of_best(const Contest& contest) const {
     const auto shown = [&](const Entrant& entrant) {
       return (criterion_.is_higher_better ? -1 : 1) *
              median(table_.values(criterion_.column, table_.groups()[entrant.group]));
     };
     const auto best = std::ranges::find(contest, Standing::best, &Entrant::standing);
-    if (best == contest.end()) return false;
-    const double to_beat = shown(*best);
-    return std::ranges::any_of(contest, [&](const Entrant& entrant) {
-      return entrant.standing != Standing::unstable && shown(entrant) < to_beat;
-    });
+    if (best == contest.end()) return {};
+    Contest ahead = contest;
+    std::erase_if(
+        ahead, [&, to_beat = shown(*best)](const Entrant& entrant) { return !(shown(entrant) < to_beat); });
+    return ahead;
+  }
+
+  bool best_looks_beaten(const Contest& contest) const {
+    return std::ranges::any_of(ahead_of_best(contest),
+                               [](const Entrant& entrant) { return entrant.standing != Standing::unstable; });
+  }
+
+  /// Some row is always the best, even where no model has learned anything or the test asks too much.
+  void qualify_best(const Contest& contest) {
+    constexpr double least_gain = 0.1, most_outside = 0.25, close_share = 0.1;
+    const auto best = contest.size() == 1 ? contest.begin()
+                                          : std::ranges::find(contest, Standing::best, &Entrant::standing);
+    if (best == contest.end()) return;
+    const Rows& rows = table_.groups()[best->group];
+    const auto middle = [&](const std::string& name) {
+      return has_column(name) ? median(table_.values(name, rows)) : missing;
+    };
+    for (const Entrant& rival : ahead_of_best(contest)) {
+      const double gap =
+          stable_share_of(selection_, rows) - stable_share_of(selection_, table_.groups()[rival.group]);
+      if (rival.standing == Standing::unstable && gap < close_share) {
+        table_.note(
+            "A close call: an unstable row scores better than the best and is almost as stable, so other "
+            "seeds may reverse them.");
+      }
+    }
+    const std::string where = contests_.size() > 1 ? "In at least one block, the" : "The";
+    if (middle("test_mse") >= (1 - least_gain) * std::fmin(middle("persistence_mse"), middle("linear_mse"))) {
+      table_.note(fmt::format(
+          "{} best model does not beat both baselines by {:.0f}% in test_mse, so a linear map or no "
+          "change does about as well, or better.",
+          where, 100 * least_gain));
+    }
+    if (middle("outside_share") > most_outside) {
+      table_.note(fmt::format(
+          "{} test part lies outside the training range in over {:.0f}% of its states (outside_share). The "
+          "series drifts or is too short, so the scores measure extrapolation.",
+          where, 100 * most_outside));
+    }
   }
 
   template <class Holds>
@@ -237,9 +285,9 @@ class Comparison {
           "Unstable: too many of its free runs diverge or collapse for it to be best, whatever its score.");
     if (has_standing(Standing::untested)) {
       table_.note(
-          "?: no test is possible. On one series a test takes repeats of a random model, and val_mse or "
-          "test_mse with the array block_errors, "
-          "or forecasts that are short beside the test part.");
+          "?: no test is possible. On one series, give a random model such as ffnn 'repeats: 5'. The test "
+          "there also takes val_mse or test_mse with the array block_errors, or forecasts that are short "
+          "beside the test part.");
     }
     Words tests;
     if (any_entrant([](const Entrant& entrant) { return entrant.pairs > 1; }))

@@ -137,13 +137,18 @@ std::optional<double> natural_time_step(const System& system, const Point& point
   // A sine of 128 samples in a turn changes by this much.
   constexpr double wanted_change = 0.049;
   constexpr std::size_t window = 2048;
-  for (int power = std::ilogb(shortest) + 1; std::ldexp(1.0, power) <= longest; ++power) {
+  // With a step that many times the longest, the series holds less than one turn.
+  constexpr double slowest = 16;
+  for (int power = std::ilogb(shortest) + 1; std::ldexp(1.0, power) <= slowest * longest; ++power) {
     const double step = std::ldexp(1.0, power);
     options.t_end = options.t_start + window * step;
     const SampledOrbit trial =
         sample_orbit(system, point, even_times(options.t_start, options.t_end, window + 1), options);
     if (trial.outcome != Outcome::reached_end) break;
-    if (change_per_step(trial.series) >= wanted_change) return step;
+    const double change = change_per_step(trial.series);
+    if (change >= wanted_change) return std::min(step, longest);
+    // An orbit that rests or only drifts is not worth the longer trials.
+    if (2 * step > longest && slowest * change < wanted_change) break;
   }
   return std::nullopt;
 }

@@ -22,8 +22,8 @@ SampledOrbit sampled_orbit(const System& system, const Point& point, Sampling sa
 SampledOrbit training_orbit(const System& system, const Point& point, Sampling sampling, std::size_t samples,
                             const IntegrationOptions& options, double transient = 0);
 
-/// A power of two that gives the orbit about a hundred samples in a turn, if there is one between these
-/// bounds. It does not depend on `t_end`.
+/// A power of two that gives the orbit about a hundred samples in a turn, or `longest` if that is less.
+/// There is none for an orbit that does not turn. It does not depend on `t_end`.
 std::optional<double> natural_time_step(const System& system, const Point& point, double shortest,
                                         double longest, IntegrationOptions options);
 
