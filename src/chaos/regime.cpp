@@ -220,7 +220,9 @@ class RegimeObserver final : public OrbitObserver {
     const double made = turns(orbit), drift = orbit.drift.doublings();
     const bool is_spent =
         made >= most_turns || steps(lane) >= most_steps || elapsed > no_escape_radius / 1e50;
-    if (drift >= (is_spent ? lasting_drift : endless_drift))
+    // An orbit that has spent its steps without getting on has not been seen to drift in them.
+    const bool has_got_on = orbit.history.span() > 0.1 * elapsed;
+    if (drift >= (is_spent && has_got_on ? lasting_drift : endless_drift))
       return escape(lane, orbit, t_start_ + orbit.drift.onset());
     if (orbit.at_horizon && (is_spent || drift < 2)) return finish(lane, orbit, *std::move(orbit.at_horizon));
     if (!orbit.at_horizon && (made >= least_turns || is_spent) && is_doubtful(lane, orbit))
@@ -238,6 +240,17 @@ class RegimeObserver final : public OrbitObserver {
     const double tolerance = options_.integration.tolerance;
     return tolerance > tightest_tolerance && is_full(orbit) && period(lane) == 0 && !orbit.while_chaotic &&
            evidence(orbit).may_grow_by_errors(steps(lane), tolerance) && evidence(orbit).time_at_rest() == 0;
+  }
+
+  /// Where nothing attracts it, errors move an orbit to a neighbouring cycle for good. Near a separatrix that
+  /// has quite another period. The few turns of `auto` can afford the digits, and a long run needs them once
+  /// its tangent has grown enough to show the errors.
+  bool may_have_changed_cycle(std::size_t lane, const Orbit& orbit) const {
+    constexpr double enough_digits = 2e-11, visible = 1e-4;
+    const double tolerance = options_.integration.tolerance;
+    return tolerance > enough_digits && evidence(orbit).keeps_volume() &&
+           (std::isinf(options_.integration.t_end) ||
+            tolerance * std::exp(lanes_.growth.get(lane)) > visible);
   }
 
   /// Whether the verdict would stand, however long the orbit were followed.
@@ -275,6 +288,7 @@ class RegimeObserver final : public OrbitObserver {
                                                             double rest) const {
     // In logs. A sliding field's Jacobian has double zeros, which its rounding splits by far more.
     const double no_growth = lanes_.sliding.get(lane) > 0 ? 1e-3 : 1e-6;
+    if (is_leaving_ceiling(lane)) return std::nullopt;
     std::vector<Exponent> spectrum =
         orbit.forcing_period > 0 ? std::vector<Exponent>() : exponents_at_rest(lanes_, lane);
     if (spectrum.empty()) spectrum = spectrum_of(orbit.history);
@@ -282,6 +296,13 @@ class RegimeObserver final : public OrbitObserver {
     if (growth > no_growth && growth < decisive_growth && !is_motionless(orbit)) return std::nullopt;
     spectrum.resize(lanes_.tangents);
     return spectrum;
+  }
+
+  /// Whether a variable that shows no change is on its way back.
+  bool is_leaving_ceiling(std::size_t lane) const {
+    return std::ranges::any_of(lanes_.flow.ceilings(), [&](std::size_t i) {
+      return lanes_.slopes.get(lane, i) / lanes_.gaps.get(lane, i) > 0 && lanes_.gaps.get(lane, i) != 0;
+    });
   }
 
   /// Whether it lies exactly on the point, where not even rounding can move it.
@@ -368,6 +389,7 @@ class RegimeObserver final : public OrbitObserver {
   std::nullopt_t finish(std::size_t lane, const Orbit& orbit, RegimeResult result) {
     const std::size_t point = lanes_.orbits[lane];
     if (result.regime == Regime::periodic) {
+      if (may_have_changed_cycle(lane, orbit)) return give_back(lane);
       Numbers heading(orbit.is_driven ? 0 : lanes_.dimension);
       lanes_.rises.read(lane, heading, lanes_.dimension);
       cycles.push_back({point, std::move(result), std::move(heading)});

@@ -8,6 +8,7 @@ dynasweep_module(dynamics
     control/error_control.cpp
     control/lookout.cpp
     control/method_choice.cpp
+    control/origins.cpp
     control/switchboard.cpp
     control/tangent_frame.cpp
     dense_output.cpp

@@ -58,6 +58,8 @@ class LaneIntegrator {
   struct Record {
     /// The attempts and the time at the last check of the progress, and 1 if that found none.
     Pack checked_attempts, checked_time, stalled;
+    /// How often a landing on zero has ended such a stall.
+    Pack stalls_landed;
     /// The attempts at the last switch.
     Pack switch_attempts;
     /// The tangents' greatest total growth since they were last put on the surfaces that the orbit slides
@@ -170,7 +172,9 @@ class LaneIntegrator {
   /// were any.
   bool land_on_zero(std::size_t lane) {
     const double instant = std::numeric_limits<double>::epsilon() * std::abs(lanes_.time.get(lane));
-    if (records_.get(lane, &Record::stalled) > 0) return false;
+    // One that rattles about zero stalls first. If landing does not end that, nothing will.
+    const double stalls = records_.get(lane, &Record::stalls_landed) + records_.get(lane, &Record::stalled);
+    if (stalls > static_cast<double>(lanes_.dimension)) return false;
     bool landed = false;
     for (std::size_t i = 0; i < lanes_.dimension; ++i) {
       const double time_left = -lanes_.values.get(lane, i) / lanes_.slopes.get(lane, i);
@@ -179,6 +183,8 @@ class LaneIntegrator {
       landed = true;
     }
     if (landed) {
+      records_.set(lane, &Record::stalls_landed, stalls);
+      records_.set(lane, &Record::stalled, 0);
       progress_.set(lane, &Progress::proposal, instant);
       stale_[lane / pack_width] |= only_lane(lane);
     }

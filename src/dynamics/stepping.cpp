@@ -24,6 +24,7 @@ Stepping::Stepping(Lanes& lanes)
       has_switches_(!lanes.flow.switches().empty()),
       control_(lanes),
       methods_(lanes),
+      origins_(lanes),
       active_(lanes.packs),
       trials_(lanes.packs),
       scratch_(lanes.width) {}
@@ -32,6 +33,7 @@ void Stepping::begin(std::size_t lane) {
   control_.begin(lane);
   tangents.begin(lane);
   methods_.begin(lane);
+  origins_.begin(lane);
   progress.clear(lane);
   progress.set(lane, &Progress::running, 1);
 }
@@ -42,6 +44,22 @@ void Stepping::drop_last_pack() {
 }
 
 void Stepping::refresh(std::size_t pack, Mask stale) {
+  if (!origins_.are_needed()) return refresh_slopes(pack, stale);
+  origins_.choose(pack, stale);
+  origins_.shift();
+  refresh_slopes(pack, stale);
+  origins_.unshift();
+}
+
+void Stepping::step() {
+  if (!origins_.are_needed()) return attempt();
+  for (std::size_t pack = 0; pack < lanes_.packs; ++pack) origins_.choose(pack, Mask{});
+  origins_.shift();
+  attempt();
+  origins_.unshift_step();
+}
+
+void Stepping::refresh_slopes(std::size_t pack, Mask stale) {
   lanes_.may_be_deep = true;
   methods_.check_taylor(pack);
   for (const bool sliding : {false, true}) {
@@ -81,6 +99,7 @@ Pack Stepping::first_step(std::size_t pack) const {
 }
 
 Pack Stepping::distance(std::size_t pack) const {
+  if (origins_.are_needed()) return origins_.distance(pack);
   return with_small_size(lanes_.dimension, [state = lanes_.values[pack]](auto dimension) {
     Pack norm = math::abs(state[0]);
     for (std::size_t i = 1; i < dimension; ++i) norm = math::max(norm, math::abs(state[i]));
@@ -94,7 +113,7 @@ bool Stepping::is_any_deep() const {
   return any(deep);
 }
 
-[[gnu::flatten]] void Stepping::step() {
+[[gnu::flatten]] void Stepping::attempt() {
   const std::size_t packs = lanes_.packs;
   for (std::size_t pack = 0; pack < packs; ++pack) active_[pack] = progress[pack].running > 0;
   Stepper& stepper = methods_.next_turn(std::span(active_).first(packs));
@@ -194,14 +213,17 @@ void Stepping::judge(std::size_t pack, const Stepper& stepper) {
   if (any(~accepted)) undo(pack, ~accepted);
   constexpr double crawl = 1e-12;
   const Mask is_crawling = trial.shortened & (trial.step < crawl * math::abs(*lanes_.time[pack]));
-  methods_.review(pack,
-                  {.active = active,
-                   .accepted = accepted,
-                   .shortened = trial.shortened,
-                   .held_by_tangents = trial.ratio < far_smaller * tangent_ratio,
-                   .troubled = active & (control_.keeps_failing(pack) | (ratio == HUGE_VAL) | is_crawling),
-                   .count = own.attempts},
-                  own.proposal);
+  // The series of a root of rounding noise is that of another function.
+  const Mask is_erratic = has_steep_edges_ ? control_.is_noisy(pack) : Mask{};
+  methods_.review(
+      pack,
+      {.active = active,
+       .accepted = accepted,
+       .shortened = trial.shortened,
+       .held_by_tangents = trial.ratio < far_smaller * tangent_ratio,
+       .troubled = active & (control_.keeps_failing(pack) | (ratio == HUGE_VAL) | is_crawling | is_erratic),
+       .count = own.attempts},
+      own.proposal);
   if (lanes_.has_self_limiting()) methods_.check_taylor(pack);
 }
 

@@ -6,6 +6,7 @@
 #include "control/error_control.hpp"
 #include "control/lookout.hpp"
 #include "control/method_choice.hpp"
+#include "control/origins.hpp"
 #include "control/tangent_frame.hpp"
 #include "dynasweep/dynamics/dense_output.hpp"
 
@@ -47,6 +48,8 @@ class Stepping {
     Mask reaches_stop, shortened;
   };
 
+  void refresh_slopes(std::size_t pack, Mask stale);
+  void attempt();
   Pack first_step(std::size_t pack) const;
   Pack distance(std::size_t pack) const;
   bool is_any_deep() const;
@@ -59,9 +62,10 @@ class Stepping {
   void undo(std::size_t pack, Mask mask);
 
   Lanes& lanes_;
-  bool has_switches_;
+  bool has_switches_, has_steep_edges_ = lanes_.flow.has_steep_edges();
   ErrorControl control_;
   MethodChoice methods_;
+  Origins origins_;
   /// For each pack, the lanes that take part in this attempt.
   std::vector<Mask> active_;
   std::vector<Trial> trials_;

@@ -6,6 +6,7 @@ set(light_sources
   code/slots.cpp
   flow.cpp
   graph/cancelling_sums.cpp
+  graph/ceilings.cpp
   graph/expander.cpp
   graph/factoring.cpp
   graph/laurent.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "field_code.hpp"
+#include "graph/ceilings.hpp"
 #include "graph/singularities.hpp"
 #include "graph/structure.hpp"
 #include "graph/switches.hpp"
@@ -45,8 +46,14 @@ struct Flow::Parts {
     Graph written = model.graph;
     held.slopes = form == Switches::held_backward ? reversed(written, model.slopes) : model.slopes;
     if (form != Switches::as_written) {
+      ceilings = Ceilings(written, held.slopes, parameter_count);
+      parameter_count += ceilings.input_count();
       held = hold_switches(written, held.slopes, parameter_count);
       self_limiting = find_self_limiting(written, held.slopes);
+      // The origin hides these from that search.
+      for (const std::size_t variable : ceilings.variables()) {
+        if (std::ranges::count(self_limiting, variable) == 0) self_limiting.push_back(variable);
+      }
     }
     distribute(remove_singularities(written, joined(held.slopes, held.arguments)),
                {&held.slopes, &held.arguments});
@@ -57,12 +64,15 @@ struct Flow::Parts {
     Graph graph;
     distribute(simplify(written, joined(joined(held.slopes, held.arguments), features.nodes), graph),
                {&held.slopes, &held.arguments, &features.nodes});
+    const std::vector<bool> is_steep = containing(
+        graph, [](const GraphNode& node) { return !node.is_constant() && has_steep_edge(node.op); });
+    has_steep_edges = std::ranges::any_of(held.slopes, [&](NodeId slope) { return is_steep[slope]; });
     // With these in the table, a program that is compiled later can compute any other constant.
     for (std::size_t i = 0; i < input_count(); ++i) constants.index_of(graph.input(Op::parameter, i));
     auto made = std::make_unique<const FieldCode>(
         std::move(graph), held.slopes, joined(held.arguments, features.nodes), constants, execution);
     code = made.get();
-    const bool is_plain = form == Switches::held && held.switches.empty();
+    const bool is_plain = form == Switches::held && held.switches.empty() && ceilings.variables().empty();
     field.emplace(std::move(made), is_plain ? model.info.one_tangent : nullptr);
     constants.close();
     prepare = ScalarProgram(code->graph, constants.nodes());
@@ -79,10 +89,13 @@ struct Flow::Parts {
   }
 
   const Model& model;
+  /// With the inputs of the ceilings.
   std::size_t parameter_count;
+  Ceilings ceilings;
   HeldEquations held;
   NarrowFeatures features;
   std::vector<std::size_t> self_limiting;
+  bool has_steep_edges = false;
   ConstantTable constants;
   ScalarProgram prepare;
   std::optional<Field> field;
@@ -99,6 +112,8 @@ std::span<const Switch> Flow::switches() const { return parts_->held.switches; }
 std::span<const Feature> Flow::features() const { return parts_->features.kinds; }
 std::span<const std::size_t> Flow::self_limiting() const { return parts_->self_limiting; }
 
+bool Flow::has_steep_edges() const { return parts_->has_steep_edges; }
+
 bool Flow::has_constant_divergence() const {
   return switches().empty() && parts_->code->graph[parts_->code->trace].is_constant();
 }
@@ -113,6 +128,13 @@ void Flow::write_inputs(std::span<const double> parameters, std::span<double> in
   } else {
     std::ranges::copy(parameters, inputs.begin());
   }
+  set_origins({}, inputs);
+}
+
+std::span<const std::size_t> Flow::ceilings() const { return parts_->ceilings.variables(); }
+Numbers Flow::ceiling_levels(std::span<const double> inputs) const { return parts_->ceilings.levels(inputs); }
+void Flow::set_origins(std::span<const double> origins, std::span<double> inputs) const {
+  parts_->ceilings.set_origins(origins, inputs);
 }
 
 std::size_t Flow::constant_count() const { return parts_->prepare.result_count(); }

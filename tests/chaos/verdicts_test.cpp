@@ -141,6 +141,27 @@ TEST(Multiplier, OfAComplexPairDoesNotDependOnTheUnits) {
   EXPECT_NEAR(fast.number("lyapunov_1"), -1000, 1);
 }
 
+TEST(APendulumNearItsTop, HasItsOwnPeriod) {
+  for (const double angle : {3.135, 3.14, 3.141}) {
+    const std::string study = fmt::format(
+        "system: {{equations: {{q: w, w: -sin(q)}}}}\ninitial: [{}, 0]\njobs: [{{kind: regime}}]\n", angle);
+    const CsvRow row = Workspace().run_study(study, "regime").at(0);
+    EXPECT_NEAR(row.number("period") / (4 * std::comp_ellint_1(std::sin(angle / 2))), 1, 1e-4) << angle;
+  }
+}
+
+TEST(TwoTanks, ComeToRestAtOneLevel) {
+  const auto rows = Workspace().run_study(
+      "system: {let: {flow: sign(a - b)*sqrt(abs(a - b))}, equations: {a: -flow, b: flow}}\n"
+      "initial: {a: [3, 2, 7.3, 0.4], b: 1}\njobs: [{kind: regime, max_steps: 100000}]\n",
+      "regime");
+  ASSERT_EQ(rows.size(), 4);
+  for (const CsvRow& row : rows) {
+    EXPECT_EQ(row.text("regime"), "fixed_point");
+    EXPECT_NEAR(row.number("a_end"), (row.number("a_0") + 1) / 2, 1e-9);
+  }
+}
+
 TEST(BarelyDampedSpiral, IsNoCycle) {
   for (const char* equations : {"{x: v, v: -x - v/1e6}", "{x: v, v: -x - v^3}"})
     EXPECT_THAT(verdict_of(equations, "[1, 0]").text("regime"), testing::AnyOf("fixed_point", "undecided"))

@@ -177,6 +177,34 @@ TEST_P(Properties, GoingBackUndoesGoingForward) {
   }
 }
 
+TEST_P(Properties, AShareComesBackFromWhereItRoundsToItsCeiling) {
+  // The logit goes up by d, and down again.
+  for (const char* slope : {"p*(1 - p/K)*d*cos(t)", "(K - p)*p*d/K*(1 - 2*heaviside(t - pi/2))*2/pi"}) {
+    const auto system = typed({"K", "d"}, {{"p", slope}});
+    for (int trial = 0; trial < 10; ++trial) {
+      const double ceiling = decades(-9, 9), depth = decades(1, 3), share = uniform(0.05, 0.99);
+      const Trace trace = trace_of(*system, {ceiling, depth}, {share * ceiling}, until(pi));
+      EXPECT_NEAR(trace.end[0] / ceiling, share, 1e-6) << slope << " to " << depth;
+    }
+  }
+}
+
+TEST_P(Properties, ARatioOfTinyPopulationsDoesNotUnderflow) {
+  const auto system = typed({}, {{"x", "x*y/(x + y) - 2*x"}, {"y", "-1.5*y"}});
+  EXPECT_NEAR(std::log(trace_of(*system, {}, {1, 1}, until(300)).end[0]), -450, 1e-6);
+}
+
+TEST_P(Properties, AHillFunctionIsTheSameInAnyUnits) {
+  const auto system = typed({"K", "n"}, {{"C", "K/2 - 0.2*C"}, {"R", "C^n/(K^n + C^n) - 0.1*R"}});
+  for (int trial = 0; trial < 20; ++trial) {
+    const double unit = decades(-12, 12), n = uniform(1, 40);
+    EXPECT_NEAR(trace_of(*system, {unit, n}, {0, 0}, until(20)).end[1],
+                trace_of(*system, {1, n}, {0, 0}, until(20)).end[1], 1e-8)
+        << n;
+  }
+  EXPECT_NEAR(trace_of(*system, {0, 2.5}, {1, 10}, until(5)).end[1], 10, 1e-9);
+}
+
 constexpr std::array method_names{"auto", "taylor", "runge_kutta", "implicit"};
 INSTANTIATE_TEST_SUITE_P(EachMethod, Properties,
                          testing::Values(Method::automatic, Method::taylor, Method::runge_kutta,

@@ -25,6 +25,11 @@ TEST(Taylor, DoesNotRunOnPastAKink) {
   EXPECT_NEAR(end_of({{"x", "1"}, {"y", "sqrt(x^2)"}}, {-1, 0}, 3).at(1), 2.5, 1e-9);
 }
 
+TEST(Taylor, LetsAReactionOfFractionalOrderRunOut) {
+  for (const char* slope : {"-max(A, 0)^0.1", "-max(A, 0)^0.75", "-A^0.75", "-cbrt(A)"})
+    EXPECT_NEAR(end_of({{"A", slope}}, {1}, 30).at(0), 0, 1e-12) << slope;
+}
+
 TEST(Taylor, IsNotMisledByTermsThatVanish) {
   EXPECT_NEAR(end_of({{"x", "t^30"}}, {0}, 1).at(0) * 31, 1, 1e-9);
   EXPECT_NEAR(end_of({{"x", "-8*t^7*x"}}, {1}, 1.5).at(0) / std::exp(-std::pow(1.5, 8)), 1, 1e-9);

@@ -67,6 +67,8 @@ class Lanes {
 
   /// Which point each lane follows.
   std::vector<std::size_t> orbits;
+  /// Kept only where switches or ceilings change the constants.
+  LaneTable& inputs;
   LaneTable& constants;
   /// Of the variables that are angles; infinite for the others.
   LaneTable& periods;
@@ -74,6 +76,8 @@ class Lanes {
   /// The state and then the tangents, which are orthonormal.
   LaneTable& values;
   LaneTable& slopes;
+  /// With ceilings: each variable less the one that it is near, to more digits than the values show; else 0.
+  LaneTable& gaps;
   /// The log of each tangent's growth since the start.
   LaneTable& growth;
   /// The log of the change of volume that the jumps of the slopes have made since the start.

@@ -36,8 +36,9 @@ enum class Feature {
 struct Model;
 enum class Switches { as_written, held, held_backward };
 
-/// The equations, ready to be evaluated. Their inputs are the parameters, then a branch for each switch, and
-/// then for each switch whether the orbit slides between that branch and the next.
+/// The equations, ready to be evaluated. Their inputs are the parameters, those of the ceilings, then a
+/// branch for each switch, and then for each switch whether the orbit slides between that branch and the
+/// next.
 class Flow {
  public:
   Flow(const Model& model, Switches form, Execution execution);
@@ -49,6 +50,13 @@ class Flow {
   std::span<const Feature> features() const;
   /// The variables that are a factor of their own slope, and so never change sign.
   std::span<const std::size_t> self_limiting() const;
+  /// The variable of each ceiling: a level other than zero that a self-limiting one can near but never pass.
+  std::span<const std::size_t> ceilings() const;
+  Numbers ceiling_levels(std::span<const double> inputs) const;
+  /// Makes those variables count from these origins, which are given by variable; with none, from zero.
+  void set_origins(std::span<const double> origins, std::span<double> inputs) const;
+  /// Whether a slope has a root, a fractional power or the like, which is not analytic where its domain ends.
+  bool has_steep_edges() const;
   /// Whether the divergence is known to depend on the parameters alone.
   bool has_constant_divergence() const;
 

@@ -22,6 +22,8 @@ class ErrorControl {
   Pack ratio(std::size_t pack, Mask active, const Pack* error, const Stepper& stepper);
   /// Where shorter steps have not cured the error, even with rounding allowed for.
   Mask keeps_failing(std::size_t pack) const { return state_[pack].failures >= 3; }
+  /// Where the rounding of the slopes matters to some variable.
+  Mask is_noisy(std::size_t pack) const { return state_[pack].noisy > 0; }
 
  private:
   struct State {

@@ -20,6 +20,8 @@ std::optional<TaylorPlan> chosen_taylor_plan(const Lanes& lanes) {
   const Method method = lanes.options.method;
   if (lanes.options.needs_short_steps || (method != Method::automatic && method != Method::taylor))
     return std::nullopt;
+  // A switch beside a root is there because the orbit meets the end of its domain.
+  if (lanes.flow.has_steep_edges() && !lanes.flow.switches().empty()) return std::nullopt;
   const std::optional<TaylorPlan> plan = plan_taylor(lanes, lanes.flow.field());
   if (!plan && method == Method::taylor)
     throw std::runtime_error("the equations are too long for the Taylor method");
@@ -139,13 +141,13 @@ void MethodChoice::review(std::size_t pack, const Attempt& attempt, Pack& propos
   const Pack delay = failed ? delay_after(state.failed_trials) : Pack{};
   state.next_review = on_trial | due ? attempt.count + gap + delay : state.next_review;
   state.setbacks = set_back ? state.setbacks + 1 : state.setbacks;
-  state.taylor_from = set_back ? attempt.count + delay_after(state.setbacks) : state.taylor_from;
+  state.taylor_from = set_back ? attempt.count + delay_after(1 + state.setbacks) : state.taylor_from;
 
   const bool may_try = lanes_.options.method == Method::automatic;
   const Mask changes =
       failed | (may_try ? begin_trials(pack, due, attempt.held_by_tangents, proposal) : Mask{});
   const Mask is_implicit = (state.kind == as_pack(implicit)) ^ changes;
-  const Mask is_taylor = (attempt.count >= state.taylor_from) & suits_taylor(pack);
+  const Mask is_taylor = (attempt.count >= state.taylor_from) & suits_taylor(pack) & ~attempt.troubled;
   const Pack kind = is_implicit ? as_pack(implicit) : is_taylor ? as_pack(taylor) : as_pack(runge_kutta);
   state.kind = on_trial | due | set_back ? kind : state.kind;
 }

@@ -17,7 +17,6 @@ Switchboard::Switchboard(Lanes& lanes, Lookout& lookout)
       lookout_(lookout),
       switches_(lanes.flow.switches()),
       first_branch_(lanes.flow.input_count() - 2 * switches_.size()),
-      lane_inputs_(lanes.add_table(switches_.empty() ? 0 : lanes.flow.input_count())),
       inputs_(lanes.flow.input_count()),
       constants_(lanes.flow.constant_count()),
       arguments_(switches_.size()),
@@ -39,7 +38,7 @@ void Switchboard::load(std::size_t lane) {
 }
 
 void Switchboard::store(std::size_t lane) {
-  lane_inputs_.write(lane, inputs_);
+  lanes_.inputs.write(lane, inputs_);
   lanes_.constants.write(lane, constants_);
   lanes_.sliding.set(lane, 0, sliding_count());
   for (std::size_t k = 0; k < switches_.size(); ++k) {
@@ -163,7 +162,7 @@ void Switchboard::leave_surfaces_that_repel() {
 
 void Switchboard::keep_tangents_on_surfaces(std::size_t lane) {
   const std::size_t dimension = lanes_.dimension;
-  lane_inputs_.read(lane, inputs_);
+  lanes_.inputs.read(lane, inputs_);
   const Numbers own_inputs = inputs_;
   // The last tangents of a full set stand for the directions that sliding has flattened.
   const std::size_t count =
@@ -192,6 +191,7 @@ void Switchboard::begin(std::size_t lane, std::span<const double> parameters) {
   lanes_.flow.write_inputs(parameters, inputs_);
   if (switches_.empty()) {
     lanes_.flow.prepare(inputs_, constants_);
+    lanes_.inputs.write(lane, std::span(inputs_).first(lanes_.inputs.width()));
     return lanes_.constants.write(lane, constants_);
   }
   load(lane);
@@ -204,7 +204,7 @@ void Switchboard::begin(std::size_t lane, std::span<const double> parameters) {
 }
 
 bool Switchboard::cross(std::size_t lane) {
-  lane_inputs_.read(lane, inputs_);
+  lanes_.inputs.read(lane, inputs_);
   load(lane);
   const Numbers arrived = arguments_;
   bool tangents_changed = false;

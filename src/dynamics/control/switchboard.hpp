@@ -50,7 +50,6 @@ class Switchboard {
   Lookout& lookout_;
   std::span<const equations::Switch> switches_;
   std::size_t first_branch_;
-  LaneTable& lane_inputs_;
 
   // Of the lane in hand, whose numbers fill whole packs.
   Numbers inputs_, constants_, arguments_, slopes_;

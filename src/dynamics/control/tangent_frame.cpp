@@ -114,10 +114,23 @@ Mask TangentFrame::is_steady(const Pack* values, const Pack* slopes, Pack rate) 
   return turning < most_turning * rate * rate;
 }
 
+/// Where the Jacobian has a pole that the orbit passes, as when a tank runs dry, no step would be short
+/// enough. That shows as a step within the rounding of the time, or as a brief one within that of the state.
+Mask TangentFrame::is_at_pole(std::size_t pack) const {
+  constexpr double instant = 1e-17, brief = 1e-6, rounding = 1e-14;
+  const Pack step = *lanes_.taken[pack], time = math::abs(*lanes_.time[pack]);
+  Mask is_frozen = step < brief * math::abs(*lanes_.time[pack] - lanes_.clock(lanes_.options.t_start));
+  for (std::size_t i = 0; any(is_frozen) && i < dimension_; ++i) {
+    const Pack value = lanes_.values[pack][i];
+    is_frozen &= math::abs(value - lanes_.previous_values[pack][i]) <= rounding * math::abs(value);
+  }
+  return is_frozen | (step < instant * time);
+}
+
 Pack TangentFrame::ratio(std::size_t pack, const Pack* error, const Stepper& stepper) {
   // An implicit step finds the direction of a tangent that decays within the step, but not by how much. Its
   // rate at the two ends says that, if it is nearly the same at both.
-  constexpr double least_decay = 0.1, most_change = 0.1;
+  constexpr double least_decay = 0.1, most_change = 0.1, negligible = 0.1;
   const bool is_implicit = stepper.traits().is_implicit;
   const Pack step = *lanes_.taken[pack];
   if (is_implicit) {
@@ -143,10 +156,8 @@ Pack TangentFrame::ratio(std::size_t pack, const Pack* error, const Stepper& ste
     }
     worst = math::max(worst, own);
   }
-  // Where the Jacobian has a pole that the orbit passes, as when a tank runs dry, no step would be short
-  // enough.
-  constexpr double instant = 1e-17;
-  worst = step < instant * math::abs(*lanes_.time[pack]) ? Pack{} : worst;
+  const Mask limits = worst * strictness_ > negligible;
+  if (any(limits)) worst = limits & is_at_pole(pack) ? Pack{} : worst;
   return is_sound ? worst * strictness_ : broadcast(HUGE_VAL);
 }
 

@@ -32,6 +32,7 @@ class TangentFrame {
 
  private:
   void rates(const Pack* values, const Pack* slopes, std::vector<Pack>& results) const;
+  Mask is_at_pole(std::size_t pack) const;
   Mask is_steady(const Pack* values, const Pack* slopes, Pack rate) const;
 
   Lanes& lanes_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <numbers>
 
 namespace dynasweep::equations {
@@ -62,12 +63,6 @@ NodeId partial_of(Graph& g, NodeId id, bool by_second) {
   }
   const NodeId takes_first = g.make(Op::heaviside, node.op == Op::max ? g.subtract(a, b) : g.subtract(b, a));
   return by_second ? g.subtract(g.number(1), takes_first) : takes_first;
-}
-
-/// Whether the function's slope is infinite at an edge of its domain, where its value is not.
-bool has_steep_edge(Op op) {
-  constexpr std::array steep{Op::sqrt, Op::cbrt, Op::power, Op::asin, Op::acos, Op::acosh, Op::atan2};
-  return std::ranges::count(steep, op) > 0;
 }
 
 bool can_overflow(Op op) {
@@ -180,6 +175,11 @@ class Differentiation {
 
 }  // namespace
 
+bool has_steep_edge(Op op) {
+  constexpr std::array steep{Op::sqrt, Op::cbrt, Op::power, Op::asin, Op::acos, Op::acosh, Op::atan2};
+  return std::ranges::count(steep, op) > 0;
+}
+
 Direction along_axis(Graph& graph, std::size_t axis, std::size_t dimension) {
   Direction direction(dimension + 1);
   direction[axis] = graph.number(1);
@@ -242,6 +242,7 @@ NodeId jacobian_trace(Graph& graph, std::span<const NodeId> slopes) {
 
 NodeIds rounding_bounds(Graph& graph, std::span<const NodeId> roots) {
   const NodeId zero = graph.number(0);
+  constexpr double epsilon = std::numeric_limits<double>::epsilon();
   const auto size = [&](NodeId id) { return graph.make(Op::abs, id); };
   const auto passed_on = [&](NodeId partial, NodeId bound) {
     return bound == zero ? zero : graph.finite_or_zero(graph.multiply(size(partial), bound));
@@ -262,6 +263,10 @@ NodeIds rounding_bounds(Graph& graph, std::span<const NodeId> roots) {
       // A power is computed through its logarithm.
       if (node.op == Op::power)
         inherited = graph.add(inherited, passed_on(graph.make(Op::log, size(id)), size(id)));
+    } else if (node.op == Op::sqrt && a != zero) {
+      // Where the operand is all rounding, the error is the root of that.
+      const NodeId of_noise = graph.make(Op::sqrt, graph.multiply(graph.number(epsilon), a));
+      inherited = passed_on(graph.reciprocal(graph.add(graph.add(id, id), of_noise)), a);
     } else if (const std::optional<NodeId> slope = slope_of(graph, id)) {
       inherited = passed_on(*slope, a);
     }

@@ -13,6 +13,9 @@ namespace dynasweep::equations {
 /// The derivative of each variable and then of the time, where that is not zero.
 using Direction = std::vector<std::optional<NodeId>>;
 
+/// Whether the function's slope is infinite at an edge of its domain, where its value is not.
+bool has_steep_edge(Op op);
+
 /// The axis `dimension` is the time.
 Direction along_axis(Graph& graph, std::size_t axis, std::size_t dimension);
 /// The tangent inputs, with the time held.

@@ -318,6 +318,35 @@ class Remover {
     return false;
   }
 
+  /// Hill's x^n/(K^n + x^n) in units of K, as the powers of both can lie beyond the range of doubles.
+  bool scale_hill_function(Factors& factors) {
+    for (Factor& lower : factors) {
+      const GraphNode sum = graph_[lower.node];
+      if (!lower.divides || sum.op != Op::add) continue;
+      const bool constant_first = graph_[sum.a].is_constant();
+      const NodeId fixed = constant_first ? sum.a : sum.b, varying = constant_first ? sum.b : sum.a;
+      const GraphNode half = graph_[fixed], power = graph_[varying];
+      if (half.op != Op::power || power.op != Op::power || half.b != power.b || !half.is_constant()) continue;
+      const auto upper = std::ranges::find_if(factors, [&](const Factor& factor) {
+        return !factor.divides && (factor.node == fixed || factor.node == varying);
+      });
+      // Low powers are products, and keep well within the range.
+      constexpr double lowest_exponent = 7;
+      if (upper == factors.end() ||
+          (graph_[half.b].op == Op::number && graph_[half.b].number < lowest_exponent))
+        continue;
+      const NodeId size = graph_.verbatim(Op::abs, half.a), unit = graph_.choose(size, size, number(1));
+      const auto scaled = [&](NodeId id) {
+        return graph_.verbatim(Op::power, over(graph_[id].a, unit), half.b);
+      };
+      upper->node = scaled(upper->node);
+      const NodeId first = scaled(fixed);
+      lower.node = graph_.verbatim(Op::add, first, scaled(varying));
+      return true;
+    }
+    return false;
+  }
+
   NodeId product_of(const Factors& factors) {
     NodeId upper = number(1), lower = upper;
     for (const Factor& factor : factors) {
@@ -332,7 +361,22 @@ class Remover {
   NodeId reduced_fraction(NodeId product) {
     Factors factors = factors_of(product, false);
     const bool cancelled = cancel_all(factors);
-    return tame_infinities(factors) || cancelled ? product_of(factors) : product;
+    const bool scaled = scale_hill_function(factors);
+    if (tame_infinities(factors) || scaled || cancelled) return product_of(factors);
+    return graph_[product].op == Op::divide ? divided_first(product) : product;
+  }
+
+  /// x*y/(x + y) as x*(y/(x + y)), since the product underflows long before the result does.
+  NodeId divided_first(NodeId fraction) {
+    const GraphNode node = graph_[fraction], upper = graph_[node.a];
+    const LinearForm lower = LinearForm::of(graph_, node.b);
+    const auto is_constant = [&](const auto& term) { return graph_[term.first].is_constant(); };
+    const bool can_vanish =
+        lower.offset == 0 && lower.weights.size() > 1 && std::ranges::none_of(lower.weights, is_constant);
+    if (!can_vanish || upper.op != Op::multiply || graph_[upper.a].is_constant() ||
+        graph_[upper.b].is_constant())
+      return fraction;
+    return times(upper.a, over(upper.b, node.b));
   }
 
   Graph& graph_;

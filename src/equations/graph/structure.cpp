@@ -134,21 +134,23 @@ NarrowFeatures find_narrow_features(Graph& graph, std::span<const NodeId> slopes
   return FeatureSearch(graph).run(slopes, arguments);
 }
 
-std::vector<std::size_t> find_self_limiting(const Graph& graph, std::span<const NodeId> slopes) {
+bool has_factor(const Graph& graph, NodeId root, NodeId factor) {
+  // Each node becomes 1 if it has the factor.
+  const NodeIds found = rewrite(graph, {&root, 1}, [&](NodeId id, NodeId a, NodeId b) -> NodeId {
+    const GraphNode node = graph[id];
+    if (id == factor || operand_count(node.op) == 0) return id == factor || graph.is(id, 0);
+    if (node.op == Op::multiply) return a != 0 || b != 0;
+    if (node.op == Op::add || node.op == Op::subtract) return a != 0 && b != 0;
+    if (node.op == Op::power) return a != 0 && graph[node.b].number >= 1;
+    return a != 0 && is_one_of(node.op, {Op::negate, Op::divide, Op::keep_if, Op::sin, Op::tanh});
+  });
+  return found.front() != 0;
+}
+
+std::vector<std::size_t> find_self_limiting(Graph& graph, std::span<const NodeId> slopes) {
   std::vector<std::size_t> found;
   for (std::size_t variable = 0; variable < slopes.size(); ++variable) {
-    // Each node becomes 1 if it has the variable as a factor.
-    const NodeIds has_factor =
-        rewrite(graph, slopes.subspan(variable, 1), [&](NodeId id, NodeId a, NodeId b) -> NodeId {
-          const GraphNode node = graph[id];
-          if (operand_count(node.op) == 0)
-            return (node.op == Op::variable && node.a == variable) || graph.is(id, 0);
-          if (node.op == Op::multiply) return a != 0 || b != 0;
-          if (node.op == Op::add || node.op == Op::subtract) return a != 0 && b != 0;
-          if (node.op == Op::power) return a != 0 && graph[node.b].number >= 1;
-          return a != 0 && is_one_of(node.op, {Op::negate, Op::divide, Op::keep_if, Op::sin, Op::tanh});
-        });
-    if (has_factor.front() != 0) found.push_back(variable);
+    if (has_factor(graph, slopes[variable], graph.input(Op::variable, variable))) found.push_back(variable);
   }
   return found;
 }

@@ -20,8 +20,9 @@ struct NarrowFeatures {
 NarrowFeatures find_narrow_features(Graph& graph, std::span<const NodeId> slopes,
                                     std::span<const NodeId> arguments);
 
-/// The variables that are a factor of their own slope.
-std::vector<std::size_t> find_self_limiting(const Graph& graph, std::span<const NodeId> slopes);
+bool has_factor(const Graph& graph, NodeId root, NodeId factor);
+/// The variables that are a factor of their own slope, in order.
+std::vector<std::size_t> find_self_limiting(Graph& graph, std::span<const NodeId> slopes);
 
 /// The variables that the slopes use only in the phases of sines, cosines, tangents and remainders.
 class Angles {
