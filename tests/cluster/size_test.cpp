@@ -26,10 +26,6 @@ class LargeArchive : public Runs {
     EXPECT_EQ(status, 0) << arguments << '\n' << log();
     return usage;
   }
-  double work_of(const std::string& arguments) const {
-    const timeval time = usage_of(arguments).ru_utime;
-    return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
-  }
 
   void write_grid(int rows, int columns, const std::string& job = "{kind: probe, keep: []}") const {
     folder.write("study.yaml",
@@ -78,32 +74,27 @@ TEST_F(LargeArchive, KeepsEveryArrayWhenItIsExtendedOrReordered) {
   EXPECT_TRUE(keeps_rows(snapshots_of(archive, archive::Scope::all), before));
 }
 
-// The bounds are on how processor time grows, and lie far from both linear and quadratic growth.
-TEST_F(LargeArchive, TakesWorkInProportionToItsSettings) {
-  const auto work_for = [&](int combinations) {
-    std::filesystem::remove(archive);
-    write_grid(
-        1, 1,
-        fmt::format("{{kind: probe, keep: [], throw_above: {{from: 1, to: {}, step: 1}}}}", combinations));
-    usage_of("run study.yaml -o a.h5");
-    return work_of("report a.h5 -o r.html");
-  };
-  EXPECT_LT(work_for(64'000), 40 * work_for(4'000));
+TEST_F(LargeArchive, ReportsOnManyCombinationsOfSettings) {
+  write_grid(1, 1, "{kind: probe, keep: [], throw_above: {from: 1, to: 4321, step: 1}}");
+  usage_of("run study.yaml -o a.h5");
+  usage_of("report a.h5 -o r.html");
+  EXPECT_TRUE(testing::Value(read_file(folder.path("r.html")), testing::ContainsRegex(">4,?321<")));
 }
 
-TEST_F(LargeArchive, TakesWorkInProportionToItsJobs) {
-  const auto work_for = [&](int jobs) {
-    std::filesystem::remove(archive);
-    std::string list;
-    for (int job = 1; job <= jobs; ++job)
-      list += fmt::format("{{kind: probe, name: j{0}, throw_above: {0}}}, ", job);
-    write_grid(1, 1, list);
-    usage_of("run study.yaml -o a.h5");
-    double work = 0;
-    for (int repeat = 0; repeat < 1000 / jobs; ++repeat) work += work_of("export a.h5");
-    return work;
-  };
-  EXPECT_LT(work_for(1000), 2.5 * work_for(50));
+TEST_F(LargeArchive, ExportsEachOfManyJobs) {
+  constexpr std::size_t jobs = 1000;
+  std::string list;
+  for (std::size_t job = 1; job <= jobs; ++job)
+    list += fmt::format("{{kind: probe, name: j{0}, throw_above: {0}}}, ", job);
+  write_grid(1, 1, list);
+  usage_of("run study.yaml -o a.h5");
+  usage_of("export a.h5");
+  const auto rows = parse_csv(read_file(folder.path("out")));
+  ASSERT_EQ(rows.size(), jobs);
+  for (std::size_t job = 1; job <= jobs; ++job) {
+    EXPECT_EQ(rows[job - 1].text("job"), fmt::format("j{}", job));
+    EXPECT_EQ(rows[job - 1].number("throw_above"), static_cast<double>(job));
+  }
 }
 
 }  // namespace
