@@ -52,7 +52,9 @@ srun_at_start=$(command -v srun)
 if [[ -n ${DYNASWEEP_SITE:-} ]]; then
   # shellcheck source=/dev/null
   source "$DYNASWEEP_SITE" || exit 1
-  set +eu
+  # The file may have changed how the shell works.
+  set +euC
+  IFS=$' \t\n'
 fi
 PATH=$PATH:$path_at_start
 for setting in "${environment_at_start[@]}"; do
@@ -81,12 +83,15 @@ in_seconds() {
   echo $((((10#${part[2]:-0} * 24 + 10#${part[4]:-0}) * 60 + 10#${part[5]}) * 60 + 10#${part[6]}))
 }
 
+# Prints the last line that matches the pattern as a whole, since a site's wrapper may add lines of its own.
+line_like() { tr -d ' \r' | grep -xE "$1" | tail -n 1; }
+
 # Prints the job's seconds left, or UNLIMITED.
 ask_time_left() {
   local answer limit used
-  answer=$(slurm 4 squeue --noheader --jobs "$job" --format %L | tail -n 1)
-  in_seconds "${answer// /}" && return
-  if [[ $answer != *UNLIMITED* ]]; then
+  answer=$(slurm 4 squeue --noheader --jobs "$job" --format %L | line_like '[-0-9:]+:[0-9]+|UNLIMITED')
+  in_seconds "$answer" && return
+  if [[ $answer != UNLIMITED ]]; then
     answer=$(slurm 4 scontrol show job "$job")
     if [[ $answer =~ RunTime=([-0-9:]+)\ +TimeLimit=([-0-9:]+) ]]; then
       used=${BASH_REMATCH[1]} limit=${BASH_REMATCH[2]}
@@ -97,11 +102,13 @@ ask_time_left() {
   echo UNLIMITED
 }
 
+# Prints RUNNING for a job that goes on, or else its state. It prints nothing if SLURM names no state.
 ask_state() {
-  local answer
-  answer=$(slurm 3 squeue --noheader --states all --jobs "$job" --format %T | tail -n 1)
-  [[ $answer =~ ^\ *([A-Z_]+)\ *$ || $(slurm 3 scontrol show job "$job") =~ JobState=([A-Z_]+) ]] &&
-    echo "${BASH_REMATCH[1]}"
+  local state going_on='RUNNING|SIGNALING|RESIZING|CONFIGURING|SUSPENDED|STOPPED'
+  local ending='COMPLET(ING|ED)|CANCELLED|PREEMPTED|PENDING|REQUEUE[A-Z_]+|TIMEOUT|DEADLINE|FAILED|NODE_FAIL'
+  state=$(slurm 3 squeue --noheader --states all --jobs "$job" --format %T | line_like "$going_on|$ending")
+  [[ -z $state && $(slurm 3 scontrol show job "$job") =~ JobState=([A-Z_]+) ]] && state=${BASH_REMATCH[1]}
+  if [[ $state =~ ^($going_on)$ ]]; then echo RUNNING; else echo "$state"; fi
 }
 
 # ---- The clock ----

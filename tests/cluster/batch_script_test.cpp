@@ -87,6 +87,29 @@ TEST_F(BatchScript, LearnsItsLimitElsewhereIfSqueueIsSilent) {
   EXPECT_TRUE(was_requeued());
 }
 
+TEST_F(BatchScript, FindsSqueuesAnswerAmongOtherLines) {
+  stand_in("squeue", R"(echo 'CLUSTER: a'; case "$*" in *%L) echo 0:17 ;; *%T) echo RUNNING ;; esac
+                        echo 'maintenance at 12:00'; echo NOTICE)");
+  Background job(folder, command(""));
+  EXPECT_EQ(job.exit_code(), 75) << log();
+  EXPECT_TRUE(was_requeued()) << log();
+}
+
+TEST_F(BatchScript, RequeuesFromAStateThatOnlyPasses) {
+  stand_in("squeue", R"(case "$*" in *%T) echo SIGNALING ;; esac)");
+  signal_after_progress("", SIGUSR1);
+  EXPECT_TRUE(was_requeued()) << log();
+}
+
+TEST_F(BatchScript, KeepsItsCountWhateverShellOptionsTheSiteFileSets) {
+  leave_time("0:17");
+  folder.write("strict.sh", R"(set -euo pipefail -o noclobber; IFS=$'\n\t')");
+  folder.write("a.h5.dynasweep-requeues-41", "1 0\n");
+  const Finished job = run_script("DYNASWEEP_SITE=./strict.sh SLURM_RESTART_COUNT=1");
+  ASSERT_TRUE(was_requeued()) << job.err;
+  EXPECT_EQ(read_file(folder.path("a.h5.dynasweep-requeues-41")), "2 0\n");
+}
+
 TEST_F(BatchScript, AsksABusyControllerAgain) {
   stand_in("squeue", R"([ -e asked ] || { touch asked; exit 1; }; case "$*" in *%L) echo 0:16 ;; esac)");
   stand_in("scontrol",
