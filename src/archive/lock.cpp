@@ -99,8 +99,13 @@ void ArchiveLock::share() {
 }
 
 void ArchiveLock::require_intact() const {
-  if (archive_ && (!archive_->is_at(archive_path_) || head_of(*archive_) != archive_head_))
-    throw_lost(archive_path_);
+  if (archive_ && !archive_->is_at(archive_path_)) throw_lost(archive_path_);
+  if (archive_ && head_of(*archive_) != archive_head_) {
+    throw LostArchive(
+        fmt::format("{} was overwritten or damaged while it was being written; `dynasweep status` says "
+                    "what is left of it",
+                    archive_path_.string()));
+  }
   if (file_->is_at(path_)) return;
   throw LostArchive(
       fmt::format("the lock {} was removed while {} was being written, so another run could have started on "

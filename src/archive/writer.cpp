@@ -7,6 +7,7 @@
 #include "archive_file.hpp"
 #include "descriptor.hpp"
 #include "dynasweep/archive/disk.hpp"
+#include "dynasweep/archive/lock.hpp"
 #include "dynasweep/core/stopwatch.hpp"
 #include "planned.hpp"
 
@@ -51,12 +52,14 @@ std::vector<Run> finished_runs(std::span<const sweep::TaskRange> ranges, const R
 class ArchiveWriter::State {
  public:
   State(const std::filesystem::path& path, const sweep::Plan& plan, Sharing sharing, std::size_t rank)
-      : plan_(plan),
+      : path_(path),
+        plan_(plan),
         slots_(plan),
         descriptor_(path, O_RDWR),
         overflow_(overflow_folder(path), rank),
         file_(name_for_hdf5(path, descriptor_),
-              sharing == Sharing::alone ? hdf5::Mode::write : hdf5::Mode::write_from_all_ranks) {
+              sharing == Sharing::alone ? hdf5::Mode::write : hdf5::Mode::write_from_all_ranks),
+        bytes_(descriptor_.size()) {
     if (file_.header().layout != layout_of(plan)) throw_lost(path);
   }
 
@@ -164,6 +167,14 @@ class ArchiveWriter::State {
     }
   }
 
+  /// A truncated file still takes rows, but nothing could read them.
+  void require_full_size() const {
+    if (descriptor_.size() >= bytes_) return;
+    throw LostArchive(fmt::format(
+        "{} was truncated while it was being written; go on from a copy of it, or start a new archive",
+        path_.string()));
+  }
+
   /// Syncing has a thread of its own, so that a slow disk never keeps the master from answering.
   void start_sync() {
     during_sync_.swap(before_sync_);
@@ -177,16 +188,20 @@ class ArchiveWriter::State {
 
   void finish_sync() {
     sync_.get();
+    require_full_size();
     for (const HeldRows& held : during_sync_) held.table->write_results(held.rows);
     unsynced_ = unsynced_ || !during_sync_.empty();
     during_sync_.clear();
   }
 
+  std::filesystem::path path_;
   const sweep::Plan& plan_;
   ArraySlots slots_;
   Descriptor descriptor_;
   OverflowWriter overflow_;
   ArchiveFile file_;
+  /// The file's size when it was opened.
+  std::uint64_t bytes_;
   std::vector<HeldRows> before_sync_;
   std::vector<HeldRows> during_sync_;
   bool unsynced_ = false;

@@ -1,5 +1,7 @@
 // What users, file systems and sites do to a run.
 
+#include <map>
+
 #include "cluster/runs.hpp"
 #include "dynasweep/archive/lock.hpp"
 
@@ -28,12 +30,10 @@ class Mishaps : public Runs {
 };
 
 TEST_F(Mishaps, ARunEndsOnceItsArchiveOrLockIsTakenAway) {
-  write_study(3, "{kind: probe}");
-  unbroken();
   write_long_study();
   int ranks = 0;
-  for (const std::string mishap : {"rm a.h5", "mv a.h5 b.h5", "cp a.h5 b.h5; mv b.h5 a.h5",
-                                   "cp unbroken.h5 a.h5", "rm a.h5.dynasweep-lock"}) {
+  for (const std::string mishap :
+       {"rm a.h5", "mv a.h5 b.h5", "cp a.h5 b.h5; mv b.h5 a.h5", "rm a.h5.dynasweep-lock"}) {
     fs::remove(archive);
     ranks = 2 - ranks;
     Background run(folder, command(ranks));
@@ -42,6 +42,26 @@ TEST_F(Mishaps, ARunEndsOnceItsArchiveOrLockIsTakenAway) {
     EXPECT_EQ(run.exit_code(), 1) << mishap;
     EXPECT_THAT(log(),
                 AllOf(testing::ContainsRegex("a.h5.* (renamed or|was) removed"), Not(HasSubstr("complete"))));
+  }
+}
+
+TEST_F(Mishaps, ARunEndsOnceItsArchiveIsDamagedInPlace) {
+  write_study(3, "{kind: probe}");
+  unbroken();
+  write_long_study();
+  const std::map<std::string, std::string> messages{
+      {"truncate --size -3000 a.h5", "a.h5 was truncated"},
+      {"dd if=/dev/zero of=a.h5 seek=2 count=1 conv=notrunc", "a.h5 was overwritten or damaged"},
+      {"cp unbroken.h5 a.h5", "a.h5 was (overwritten|truncated)"}};
+  for (const int ranks : {0, 2}) {
+    for (const auto& [mishap, message] : messages) {
+      fs::remove(archive);
+      Background run(folder, command(ranks));
+      ASSERT_TRUE(is_under_way());
+      folder.shell(mishap);
+      EXPECT_EQ(run.exit_code(), 1) << mishap;
+      EXPECT_THAT(log(), AllOf(testing::ContainsRegex(message), Not(HasSubstr("complete"))));
+    }
   }
 }
 
