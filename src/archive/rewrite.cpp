@@ -27,9 +27,10 @@ struct OldArray {
   ArrayPlace place;
 
   const ArrayInfo& info() const { return table->info().arrays[index]; }
+  bool is_whole() const { return table->read_array(index, place).has_value(); }
 };
 
-/// Each array that a task has, from the best of its rows that holds it and agrees with the first.
+/// Each array that a task has, from the best of its rows that holds it whole and agrees with the first.
 void find_arrays(Stock& stock, Stock::Copies copies, std::vector<OldArray>& found) {
   found.clear();
   for (const Stock::Entry* copy : copies) {
@@ -40,8 +41,13 @@ void find_arrays(Stock& stock, Stock::Copies copies, std::vector<OldArray>& foun
     for (std::size_t index = 0; index < table.info().arrays.size(); ++index) {
       const OldArray array{&table, index, result.place(index)};
       const auto is_same = [&](const OldArray& other) { return other.info().name == array.info().name; };
-      if (array.place.is_stored() && std::none_of(found.begin(), found.end(), is_same))
+      if (!array.place.is_stored()) continue;
+      const auto earlier = std::ranges::find_if(found, is_same);
+      if (earlier == found.end()) {
         found.push_back(array);
+      } else if (!earlier->is_whole()) {
+        *earlier = array;
+      }
     }
   }
 }

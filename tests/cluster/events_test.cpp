@@ -121,6 +121,16 @@ TEST_F(Events, AreRecomputedIfTheirOverflowIsLost) {
   EXPECT_TRUE(same_results(snapshots_of(archive), before));
 }
 
+TEST_F(Events, ThatOneArchiveHasLostAreMergedFromAnother) {
+  interrupt(SIGUSR1);
+  fs::remove_all(overflow);
+  const std::string orbits = oscillators("[1, 2, 300]");
+  const Snapshots expected = unbroken(orbits);
+  folder.output_of("merge a.h5 unbroken.h5 -o unbroken.h5");
+  EXPECT_THAT(run(orbits, 0, "unbroken.h5").err, HasSubstr("nothing to run"));
+  EXPECT_TRUE(same_results(snapshots_of(folder.path("unbroken.h5")), expected));
+}
+
 TEST_F(Events, ThatTheDiskCannotHoldEndTheRunAndMakeNoErrorRow) {
   const std::string yaml = oscillators("[1, 10000]");
   folder.write("study.yaml", yaml);
