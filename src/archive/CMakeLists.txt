@@ -5,6 +5,7 @@ dynasweep_module(archive
     attributes.cpp
     disk.cpp
     hdf5.cpp
+    inference.cpp
     job_view.cpp
     lock.cpp
     merge.cpp

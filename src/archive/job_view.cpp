@@ -125,6 +125,9 @@ class ColumnReader {
       append([&](std::size_t row) { return static_cast<double>(statuses[row]); });
     } else if (spec.name == "seconds") {
       append_if_finished([](const ResultRow& result) { return result.seconds(); });
+    } else if (spec.name != "message") {
+      // The column `inferred`.
+      append([](std::size_t) { return 0.0; });
     } else {
       const Messages messages = table_.read_messages(rows);
       append([&](std::size_t row) {
@@ -224,6 +227,10 @@ bool JobView::join(const Table& table, const ShownTables& shown) {
   return true;
 }
 
+bool JobView::is_refined() const {
+  return std::ranges::any_of(tables_, [](const Table* table) { return table->info().refine.is_on(); });
+}
+
 StoredJob JobView::describe() const {
   const TableInfo& first = tables_.front()->info();
   StoredJob job{.name = name_,
@@ -235,6 +242,13 @@ StoredJob JobView::describe() const {
       {"status", ColumnType::label, "how the task ended", status_names(), ColumnRole::bookkeeping},
       {"seconds", ColumnType::real, "the task's share of its batch's time", {}, ColumnRole::bookkeeping},
       {"repeat", ColumnType::integer, "the repeat, from 0", {}, ColumnRole::repeat}};
+  if (is_refined()) {
+    job.columns.insert(job.columns.begin() + 1,
+                       {.name = sweep::shown_name(sweep::inferred_column, taken_names_),
+                        .type = ColumnType::integer,
+                        .help = "1 if the task was not computed, and its results are those of its neighbours",
+                        .role = ColumnRole::bookkeeping});
+  }
   for (const std::string& name : first.parameters)
     job.columns.push_back({.name = name, .role = ColumnRole::parameter});
   for (const std::string& name : first.initial_columns)
@@ -273,8 +287,7 @@ Frame JobView::read(const StoredJob& job, const Words& names, std::uint64_t firs
   return frame;
 }
 
-void JobView::scan(const StoredJob& job, const Words& names,
-                   const std::function<void(const Frame&)>& visit) const {
+void JobView::scan(const StoredJob& job, const Words& names, const std::function<void(Frame&)>& visit) const {
   constexpr std::uint64_t window_rows = 1 << 15;
   for (const Table* table : tables_) {
     const std::uint64_t rows = table->info().rows;

@@ -38,12 +38,15 @@ class JobView {
   /// Adds the table, and returns true, if it is of the same job and subject and its columns mean the same.
   bool join(const Table& table, const ShownTables& shown);
   const std::vector<const Table*>& tables() const { return tables_; }
+  const Words& taken_names() const { return taken_names_; }
+  /// If so it has the column `inferred`, which is 0 until an `Inference` is applied.
+  bool is_refined() const;
 
   StoredJob describe() const;
   /// `job` is this view's description. The columns are `status` and those named.
   Frame read(const StoredJob& job, const Words& names, std::uint64_t first, std::uint64_t count) const;
   /// The same for all rows, one window after another.
-  void scan(const StoredJob& job, const Words& names, const std::function<void(const Frame&)>& visit) const;
+  void scan(const StoredJob& job, const Words& names, const std::function<void(Frame&)>& visit) const;
   /// The table that holds a row of the job, and the row's number there.
   std::pair<const Table*, std::uint64_t> locate(std::uint64_t row) const;
 

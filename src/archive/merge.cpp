@@ -5,6 +5,7 @@
 #include "dynasweep/archive/lock.hpp"
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/words.hpp"
+#include "inference.hpp"
 #include "rewrite.hpp"
 
 namespace dynasweep::archive {
@@ -83,7 +84,9 @@ MergeSummary merge_archives(const std::vector<fs::path>& inputs, const fs::path&
   std::vector<Draft> drafts = current_drafts(std::span(archives).first(inputs.size()), stock);
   MergeSummary summary;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
-    if (stock.unfinished_rows(index) > 0) summary.incomplete.push_back(inputs[index]);
+    std::uint64_t inferred = 0;
+    for (const Table& table : archives[index].tables()) inferred += count_inferred(table);
+    if (stock.unfinished_rows(index) > inferred) summary.incomplete.push_back(inputs[index]);
   }
   if (drafts.empty()) throw InputError({inputs.front().string()}, "every row of the archives is damaged");
   for (const Draft& draft : drafts) summary.tasks += draft.info.rows;

@@ -19,7 +19,8 @@ TableInfo planned_table(const sweep::Plan& plan, std::size_t job) {
                   .subject_digest = plan.subject_digest().hex(),
                   .equations = subject.system ? subject.system->info().equations : "",
                   .variables = subject.variables(),
-                  .columns = plan.jobs()[job].columns};
+                  .columns = plan.jobs()[job].columns,
+                  .refine = plan.jobs()[job].refine};
   for (const ColumnSpec& column : plan.point_columns()) {
     (column.role == ColumnRole::parameter ? table.parameters : table.initial_columns).push_back(column.name);
   }

@@ -4,6 +4,7 @@
 
 #include "dynasweep/archive/disk.hpp"
 #include "dynasweep/core/words.hpp"
+#include "inference.hpp"
 #include "planned.hpp"
 #include "rewrite.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 class Survey {
  public:
   Survey(const sweep::Plan& plan, Verify verify, const StopFlag& stop)
-      : plan_(plan), verify_(verify), stop_(stop) {}
+      : plan_(plan), verify_(verify), stop_(stop), backlog_{.rounds = sweep::Rounds(plan)} {}
 
   /// Nothing if the archive needs a rewrite first: its inputs are damaged, or it has arrays in its overflow.
   std::optional<Backlog> of(const ArchiveFile& file) {
@@ -41,12 +42,26 @@ class Survey {
     const std::uint64_t first_task = plan_.jobs()[index].tasks.first;
     const std::size_t kept = plan_.block_of(first_task).arrays.size();
     if (verify_ == Verify::rows_and_arrays) messages_ = table.read_messages(rows);
+    sweep::Refinement* refinement = backlog_.rounds.of_job(index);
     for (std::size_t row = 0; row < rows.count; ++row) {
-      if (must_run(table, rows, row, kept)) add_task(first_task + rows.first + row);
+      if (refinement != nullptr && rows.result(row).is_blank()) {
+        ++backlog_.deferred;
+      } else if (must_run(table, rows, row, kept)) {
+        plan_.append(first_task + rows.first + row, backlog_.ranges);
+        if (refinement != nullptr) refinement->expect(rows.first + row);
+      } else if (refinement != nullptr) {
+        refinement->record(rows.first + row, outcome_of(table.info(), rows.result(row)));
+      }
     }
   }
 
   Backlog finish(const Header& header) {
+    const std::vector<sweep::TaskRange> needed = backlog_.rounds.next();
+    std::vector<sweep::TaskRange>& ranges = backlog_.ranges;
+    const auto middle = ranges.insert(ranges.end(), needed.begin(), needed.end());
+    std::ranges::inplace_merge(ranges, middle, {}, &sweep::TaskRange::first);
+    backlog_.tasks = sweep::count_tasks(ranges);
+    backlog_.deferred -= sweep::count_tasks(needed);
     backlog_.mixes_builds = header.builds != Words{this_build()};
     return std::move(backlog_);
   }
@@ -98,14 +113,6 @@ class Survey {
     for (std::size_t array = first; array < end; ++array)
       damaged += table.read_array(array, result.place(array)) ? 0 : 1;
     return damaged;
-  }
-
-  void add_task(std::uint64_t task) {
-    std::vector<sweep::TaskRange>& ranges = backlog_.ranges;
-    if (ranges.empty() || ranges.back().end() != task || plan_.block_of(task).tasks.first == task)
-      ranges.push_back({task, 0});
-    ++ranges.back().count;
-    ++backlog_.tasks;
   }
 
   const sweep::Plan& plan_;

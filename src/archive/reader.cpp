@@ -10,6 +10,7 @@
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/words.hpp"
 #include "dynasweep/sweep/windowed_store.hpp"
+#include "inference.hpp"
 #include "job_view.hpp"
 
 namespace dynasweep::archive {
@@ -44,11 +45,12 @@ class IdPrefix {
 
 class ArchiveReader final : public sweep::WindowedStore {
  public:
-  ArchiveReader(const std::filesystem::path& path, Scope scope, Notify notify)
+  ArchiveReader(const std::filesystem::path& path, Scope scope, Notify notify, Inferred inferred)
       : path_(path.string()),
         notify_(std::move(notify)),
         file_(path, hdf5::Mode::read),
-        views_(job_views(file_, scope)) {
+        views_(job_views(file_, scope)),
+        inference_(inferred) {
     for (const JobView& view : views_) {
       jobs_.push_back(view.describe());
       views_by_name_[view.name()] = &view;
@@ -64,13 +66,15 @@ class ArchiveReader final : public sweep::WindowedStore {
 
   Frame read(const StoredJob& job, const Words& columns) const override {
     Frame frame = view_of(job).read(job, columns, 0, job.tasks);
-    notice_gaps(frame);
+    complete(job, 0, frame);
     return frame;
   }
 
   void scan(const StoredJob& job, const Words& columns, const Visit& visit) const override {
-    view_of(job).scan(job, columns, [&](const Frame& window) {
-      notice_gaps(window);
+    std::uint64_t first = 0;
+    view_of(job).scan(job, columns, [&](Frame& window) {
+      complete(job, first, window);
+      first += window.rows();
       visit(window);
     });
   }
@@ -113,7 +117,7 @@ class ArchiveReader final : public sweep::WindowedStore {
         .variables = job.variables,
         .settings = table->info().variants.at(table->read_row(number).input(0).variant()).settings,
         .row = view_of(job).read(job, columns, row, 1)};
-    notice_gaps(stored.row);
+    complete(job, row, stored.row);
     // Two jobs of a study can share a task and keep different arrays of it.
     for (const Match& match : matches) {
       for (const std::string& name : jobs_[match.job].arrays) {
@@ -132,12 +136,17 @@ class ArchiveReader final : public sweep::WindowedStore {
 
   const JobView& view_of(const StoredJob& job) const { return *views_by_name_.at(job.name); }
 
+  /// For a frame that holds the job's rows from `first` on.
+  void complete(const StoredJob& job, std::uint64_t first, Frame& frame) const {
+    const auto blank = std::ranges::count(frame.columns.front().values, static_cast<double>(Status::pending));
+    notice_gaps(frame, static_cast<std::size_t>(blank) - inference_.apply(view_of(job), first, frame));
+  }
+
   /// Damage can make a row look pending, so the user hears of both.
-  void notice_gaps(const Frame& frame) const {
+  void notice_gaps(const Frame& frame, std::size_t pending) const {
     if (!notify_) return;
     const Column* messages = frame.find("message");
-    const Numbers& statuses = frame.columns.front().values;
-    if (std::ranges::count(statuses, static_cast<double>(Status::pending)) > 0) {
+    if (pending > 0) {
       std::exchange(notify_, nullptr)(incomplete_notice(path_));
     } else if (messages != nullptr && contains(messages->spec.labels, damaged_message)) {
       std::exchange(notify_,
@@ -155,14 +164,17 @@ class ArchiveReader final : public sweep::WindowedStore {
   std::vector<Match> find(std::string_view digits) const {
     const IdPrefix prefix(digits);
     std::vector<Match> matches;
-    bool is_pending = false;
+    std::string_view why_blank;
     for (std::size_t job = 0; job < jobs_.size(); ++job) {
       const Frame frame = views_[job].read(jobs_[job], {}, 0, jobs_[job].tasks);
       for (std::size_t row = 0; row < frame.rows(); ++row) {
         const TaskId& id = frame.tasks[row];
         if (!prefix.matches(id)) continue;
         if (frame.columns.front().values[row] == static_cast<double>(Status::pending)) {
-          is_pending = true;
+          const auto [table, number] = views_[job].locate(row);
+          why_blank = inference_.of(*table, number) != nullptr
+                          ? "is inferred, and was not computed; a run without `refine` computes it"
+                          : "is still pending";
         } else if (matches.empty() || matches.front().id == id) {
           matches.push_back({id, job, row});
         } else {
@@ -172,8 +184,9 @@ class ArchiveReader final : public sweep::WindowedStore {
       }
     }
     if (!matches.empty()) return matches;
-    throw InputError({path_}, is_pending ? fmt::format("task '{}' is still pending", digits)
-                                         : fmt::format("no task has an id that starts with '{}'", digits));
+    throw InputError({path_}, !why_blank.empty()
+                                  ? fmt::format("task '{}' {}", digits, why_blank)
+                                  : fmt::format("no task has an id that starts with '{}'", digits));
   }
 
   std::string path_;
@@ -181,6 +194,7 @@ class ArchiveReader final : public sweep::WindowedStore {
   mutable Notify notify_;
   ArchiveFile file_;
   std::vector<JobView> views_;
+  mutable Inference inference_;
   std::map<std::string, const JobView*> views_by_name_;
   std::vector<StoredJob> jobs_;
   Provenance provenance_;
@@ -188,8 +202,9 @@ class ArchiveReader final : public sweep::WindowedStore {
 
 }  // namespace
 
-std::unique_ptr<ResultStore> open_archive(const std::filesystem::path& path, Scope scope, Notify notify) {
-  return std::make_unique<ArchiveReader>(path, scope, std::move(notify));
+std::unique_ptr<ResultStore> open_archive(const std::filesystem::path& path, Scope scope, Notify notify,
+                                          Inferred inferred) {
+  return std::make_unique<ArchiveReader>(path, scope, std::move(notify), inferred);
 }
 
 std::string incomplete_notice(const std::filesystem::path& path) {

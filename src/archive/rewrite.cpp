@@ -204,6 +204,8 @@ Draft draft_of_rows(Stock& stock, std::size_t table, std::vector<std::uint64_t> 
   const TableInfo& old = stock.tables()[table]->info();
   Draft draft{old};
   draft.info.rows = rows.size();
+  // Some of a grid's rows are no grid.
+  if (rows.size() < old.rows) draft.info.refine = {};
   for (ArrayInfo& array : draft.info.arrays) array.rows = 0;
   // Variants without rows would make their settings look like axes.
   draft.info.variants.clear();

@@ -2,6 +2,7 @@
 
 #include "archive_file.hpp"
 #include "dynasweep/sweep/messages.hpp"
+#include "inference.hpp"
 #include "job_view.hpp"
 
 namespace dynasweep::archive {
@@ -20,10 +21,15 @@ void add_causes(const Table& table, Rows& rows, JobSummary& job) {
 }
 
 void add_rows(const Table& table, Detail detail, JobSummary& job, ArchiveSummary& all) {
+  Inference inference(Inferred::blank);
   table.scan(0, table.info().rows, [&](Rows& rows) {
     if (detail == Detail::counts_and_causes) add_causes(table, rows, job);
     for (std::size_t row = 0; row < rows.count; ++row) {
       const ResultRow result = rows.result(row);
+      if (result.is_blank() && inference.of(table, rows.first + row) != nullptr) {
+        ++job.inferred;
+        continue;
+      }
       if (!rows.is_finished(row)) {
         ++job.statuses[Status::pending];
         all.damaged_rows += result.is_blank() ? 0 : 1;

@@ -105,6 +105,38 @@ void create_arrays(hid_t group, AttributeWriter& attributes, const std::vector<A
   attributes.words("arrays", names);
 }
 
+void write_refine(AttributeWriter& attributes, const sweep::Refine& refine) {
+  if (!refine.is_on()) return;
+  // As texts, which have checksums.
+  Words sizes;
+  Words strides;
+  for (const sweep::GridAxis& axis : refine.axes) {
+    sizes.push_back(std::to_string(axis.size));
+    strides.push_back(std::to_string(axis.stride));
+  }
+  attributes.words("refine", refine.columns);
+  attributes.words("refine_sizes", sizes);
+  attributes.words("refine_strides", strides);
+}
+
+sweep::Refine read_refine(const AttributeReader& attributes, const TableInfo& info) {
+  if (!attributes.has("refine")) return {};
+  sweep::Refine refine{attributes.words("refine"), {}};
+  const Words strides = attributes.words("refine_strides");
+  bool fits = std::ranges::all_of(
+      refine.columns, [&](const std::string& name) { return find_named(info.columns, name).has_value(); });
+  double cells = 1;
+  for (const std::string& size : attributes.words("refine_sizes")) {
+    const sweep::GridAxis axis{std::stoull(size), std::stoull(strides.at(refine.axes.size()))};
+    fits = fits && axis.stride >= 1 && axis.stride <= axis.size;
+    cells *= static_cast<double>(axis.size);
+    refine.axes.push_back(axis);
+  }
+  if (!fits || cells != static_cast<double>(info.rows))
+    throw std::runtime_error("the attributes of 'refine' do not fit the job's rows");
+  return refine;
+}
+
 TableInfo read_info(const AttributeReader& attributes, bool current) {
   return {.name = attributes.text("name"),
           .kind = attributes.text("kind"),
@@ -149,6 +181,7 @@ void Table::create(hid_t group, const TableInfo& info) {
   attributes.words("initial_columns", info.initial_columns);
   write_variants(attributes, info.variants);
   write_columns(attributes, info.columns);
+  write_refine(attributes, info.refine);
   hdf5::Dataset::create(group, "inputs", hdf5::record_type(input_fields(info)), info.rows);
   hdf5::Dataset::create(group, "results", hdf5::record_type(result_fields(info)), info.rows);
   hdf5::Dataset::create(group, "messages", hdf5::text_type(message_bytes), info.rows);
@@ -166,6 +199,7 @@ Table::Table(hid_t group, const AttributeReader& attributes, bool current,
       messages_{{group, "messages", message_bytes}},
       overflow_(std::move(overflow)) {
   info_.rows = inputs_.size();
+  info_.refine = read_refine(attributes, info_);
   if (hdf5::has_member(group, "message_checksums"))
     messages_.checksums.emplace(group, "message_checksums", sizeof(Word));
   for (ArrayInfo& array : info_.arrays) {

@@ -9,6 +9,7 @@
 
 #include "attributes.hpp"
 #include "dynasweep/core/settings.hpp"
+#include "dynasweep/sweep/refine.hpp"
 #include "hdf5.hpp"
 #include "messages.hpp"
 #include "overflow.hpp"
@@ -50,6 +51,8 @@ struct TableInfo {
   std::vector<ColumnSpec> columns;
   /// First those that the study keeps, then those that only rows from earlier studies hold.
   std::vector<ArrayInfo> arrays;
+  /// If it is on, the rows are a whole grid, and the blank ones may be inferred.
+  sweep::Refine refine;
 
   RowShape shape() const {
     return {parameters.size() + initial_columns.size(), columns.size(), arrays.size()};

@@ -21,9 +21,10 @@ class ArchiveArguments {
     arguments.flag("--all", all_, "Include the rows of earlier studies");
   }
   const std::string& path() const { return path_; }
-  std::unique_ptr<ResultStore> open() const {
-    auto store = archive::open_archive(path_, all_ ? archive::Scope::all : archive::Scope::current,
-                                       [](const std::string& notice) { fmt::print(stderr, "{}\n", notice); });
+  std::unique_ptr<ResultStore> open(archive::Inferred inferred = archive::Inferred::filled) const {
+    auto store = archive::open_archive(
+        path_, all_ ? archive::Scope::all : archive::Scope::current,
+        [](const std::string& notice) { fmt::print(stderr, "{}\n", notice); }, inferred);
     Words others;
     for (const StoredJob& job : store->jobs()) {
       if (has_earlier_subject(*store, job)) others.push_back(fmt::format("{} ({})", job.name, job.subject));

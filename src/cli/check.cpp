@@ -43,6 +43,10 @@ void print_job(const Assessment& assessment, std::size_t index) {
   const std::string kind = job.job->info().kind;
   fmt::print("job {}{}: {}, {}\n", job.name, job.name == kind ? "" : " (" + kind + ")",
              counted(tasks.count, "task"), cluster::format_duration(seconds));
+  if (const sweep::Refine& refine = plan.jobs()[index].refine; refine.is_on()) {
+    fmt::print("  refines {}: starts with {}, and adds those near a border; the time is for all tasks\n",
+               fmt::join(refine.columns, ", "), counted(refine.coarse_cells(), "task"));
+  }
   for (std::size_t variant = 0; variant < std::min(costs.size(), most_variants_listed); ++variant) {
     const sweep::Block& block = plan.blocks()[first + variant];
     const std::string description = describe_variant(job, block);
@@ -72,8 +76,9 @@ void print_totals(const Assessment& assessment) {
   // Two significant digits, without an exponent.
   const int decimals = std::clamp(1 - static_cast<int>(std::floor(std::log10(std::max(hours, 1e-6)))), 0, 7);
   fmt::print("tasks: {}\n", plan.size());
-  fmt::print("core-hours: {:.{}f} (estimated; {} on one core of this machine)\n", hours, decimals,
-             cluster::format_duration(assessment.core_seconds()));
+  fmt::print("core-hours: {:.{}f} (estimated; {} on one core of this machine{})\n", hours, decimals,
+             cluster::format_duration(assessment.core_seconds()),
+             plan.is_refined() ? "; less by what `refine` leaves out" : "");
   fmt::print("longest task: {}\n", cluster::format_duration(assessment.longest_seconds()));
   fmt::print("memory per rank: {}\n", archive::format_bytes(memory));
   const Words open_ended = open_ended_arrays(plan);

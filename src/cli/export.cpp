@@ -16,10 +16,12 @@ class ExportCommand : public Command {
     arguments.optional("--task", request_.task, "One task, by the start of its id");
     arguments.optional("--array", request_.array,
                        "An array, such as series or weights, in place of the rows");
+    arguments.flag("--fill", request_.fill, "Add the tasks that `refine` left out, with inferred = 1");
   }
 
   ExitCode run(const Catalogue& catalogue) override {
-    print_notices(report::export_csv(*archive_.open(), report::Presentations(catalogue), request_, stdout));
+    const auto store = archive_.open(request_.fill ? archive::Inferred::filled : archive::Inferred::blank);
+    print_notices(report::export_csv(*store, report::Presentations(catalogue), request_, stdout));
     return exit_complete;
   }
 

@@ -69,9 +69,13 @@ void print_job(const Job& job, const Subject& subject) {
     settings.push_back({"repeats", "1", "runs at each point, each with its own random streams"});
   settings.push_back({"name", info.kind, "what --job calls it"});
   settings.push_back({"keep", "-", "the arrays to store; by default those marked below"});
+  const Outputs outputs = job.outputs(subject, defaults);
+  if (std::ranges::any_of(outputs.columns,
+                          [](const ColumnSpec& column) { return column.type != ColumnType::real; }))
+    settings.push_back(
+        {"refine", "-", "compute only the cells near a change in these columns of labels or whole numbers"});
   print_rows(fmt::format("Settings, with their defaults for {}", subject.name()), settings);
 
-  const Outputs outputs = job.outputs(subject, defaults);
   for (const auto& [name, value] : outputs.descriptions.all())
     columns.push_back({name, "follows from the settings, such as " + format_value(value)});
   for (const ColumnSpec& column : outputs.columns) {

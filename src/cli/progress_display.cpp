@@ -30,8 +30,11 @@ std::string format_rate(double per_second) {
 
 }  // namespace
 
-ProgressDisplay::ProgressDisplay(std::uint64_t tasks, std::uint64_t finished)
-    : tasks_(tasks), finished_before_(finished), on_terminal_(writes_to_terminal()) {}
+ProgressDisplay::ProgressDisplay(std::uint64_t tasks, std::uint64_t finished, bool has_rounds)
+    : tasks_(tasks),
+      finished_before_(finished),
+      has_rounds_(has_rounds),
+      on_terminal_(writes_to_terminal()) {}
 
 void ProgressDisplay::show(const cluster::Progress& progress) {
   constexpr std::size_t bar_width = 16;
@@ -39,14 +42,16 @@ void ProgressDisplay::show(const cluster::Progress& progress) {
   const double seconds = watch_.seconds();
   if (!on_terminal_ && seconds < next_line_at_) return;
   const std::uint64_t finished = finished_before_ + progress.finished;
-  std::string line = fmt::format("{:3}% {}/{} tasks", 100 * finished / tasks_, finished, tasks_);
+  const std::uint64_t tasks = tasks_ + progress.added;
+  std::string line = fmt::format("{:3}% {}/{} tasks", 100 * finished / tasks, finished, tasks);
   if (progress.finished > 0) {
     line += fmt::format(", {}, {} left", format_rate(static_cast<double>(progress.finished) / seconds),
                         cluster::format_duration(std::max(1.0, progress.seconds_left)));
   }
+  if (has_rounds_) line += fmt::format(" in round {}", progress.round);
   if (on_terminal_) {
     // Wrapping is off meanwhile, or a narrow terminal would scroll at every update.
-    fmt::print(stderr, "\r\x1b[K\x1b[?7l[{:<{}}] {}\x1b[?7h", std::string(bar_width * finished / tasks_, '#'),
+    fmt::print(stderr, "\r\x1b[K\x1b[?7l[{:<{}}] {}\x1b[?7h", std::string(bar_width * finished / tasks, '#'),
                bar_width, line);
     has_bar_ = true;
   } else {

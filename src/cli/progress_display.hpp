@@ -10,8 +10,8 @@ namespace dynasweep::cli {
 /// Shows a run's progress on standard error: a bar on a terminal, and ever sparser lines in a log.
 class ProgressDisplay {
  public:
-  /// Of the study's `tasks`, this run starts with `finished` done.
-  ProgressDisplay(std::uint64_t tasks, std::uint64_t finished);
+  /// Of the `tasks` that are known to be needed, this run starts with `finished` done.
+  ProgressDisplay(std::uint64_t tasks, std::uint64_t finished, bool has_rounds);
 
   void show(const cluster::Progress& progress);
   /// Takes the bar off the screen.
@@ -20,6 +20,7 @@ class ProgressDisplay {
  private:
   std::uint64_t tasks_;
   std::uint64_t finished_before_;
+  bool has_rounds_;
   bool on_terminal_;
   bool has_bar_ = false;
   Stopwatch watch_;

@@ -54,7 +54,7 @@ class Run {
     world_.together([&] {
       if (!world_.is_master()) lock_.reset();
     });
-    bool is_complete = progress.finished == backlog_.tasks;
+    bool is_complete = progress.finished == backlog_.tasks + progress.added;
     world_.together([&] {
       if (!world_.is_master()) return;
       lock_->require_intact();
@@ -90,13 +90,15 @@ class Run {
             "damaged, and only a study that keeps them can recompute them");
     if (backlog_.tasks == 0)
       return say(
-          fmt::format("{}: complete, with {}; nothing to run", archive_, counted(plan_->size(), "task")));
+          fmt::format("{}: complete, with {}{}; nothing to run", archive_, counted(plan_->size(), "task"),
+                      backlog_.deferred > 0 ? fmt::format(", {} of them inferred", backlog_.deferred) : ""));
     for (const archive::OutdatedTasks& tasks : archive::find_outdated(archive_, *plan_, stop))
       say(archive::describe(tasks));
     if (backlog_.mixes_builds)
       say("another build wrote some of the rows; chaotic orbits differ between builds");
-    say(fmt::format("{}: running {} of {} on {}", archive_, backlog_.tasks, counted(plan_->size(), "task"),
-                    counted(world_.size(), "rank")));
+    say(fmt::format("{}: running {} of {} on {}{}", archive_, backlog_.tasks, counted(plan_->size(), "task"),
+                    counted(world_.size(), "rank"),
+                    backlog_.deferred > 0 ? ", and then those that `refine` needs" : ""));
   }
 
   cluster::Progress compute(StopFlag& stop) {
@@ -108,15 +110,17 @@ class Run {
                      world_.rank());
       const cluster::Rank rank{world_, *plan_, *writer, stop};
       if (world_.is_master()) {
-        ProgressDisplay display(plan_->size(), plan_->size() - backlog_.tasks);
+        const std::uint64_t tasks = plan_->size() - backlog_.deferred;
+        ProgressDisplay display(tasks, tasks - backlog_.tasks, backlog_.deferred > 0);
         lock_->require_intact();
         Stopwatch since_checked;
-        progress = cluster::run_master(rank, backlog_.ranges, [&](const cluster::Progress& now) {
-          display.show(now);
-          if (since_checked.seconds() < seconds_between_checks) return;
-          lock_->require_intact();
-          since_checked = {};
-        });
+        progress =
+            cluster::run_master(rank, backlog_.ranges, backlog_.rounds, [&](const cluster::Progress& now) {
+              display.show(now);
+              if (since_checked.seconds() < seconds_between_checks) return;
+              lock_->require_intact();
+              since_checked = {};
+            });
         display.clear();
       } else {
         cluster::run_worker(rank);
@@ -158,12 +162,14 @@ class Run {
                       counted(progress.errors, "task")));
     const std::string ran = fmt::format("ran {} in {}", counted(progress.finished, "task"),
                                         cluster::format_duration(watch_.seconds()));
+    const std::uint64_t deferred = backlog_.deferred - progress.added;
     if (is_complete) {
-      say(fmt::format("{}: complete; {}", archive_, ran));
+      say(fmt::format("{}: complete; {}{}", archive_, ran,
+                      deferred > 0 ? fmt::format("; {} inferred", counted(deferred, "task")) : ""));
       return exit_complete;
     }
-    say(fmt::format("{}: stopped early; {}, and {} left; run the same command to go on", archive_, ran,
-                    backlog_.tasks - progress.finished));
+    say(fmt::format("{}: stopped early; {}, and {}{} left; run the same command to go on", archive_, ran,
+                    deferred > 0 ? "at least " : "", backlog_.tasks + progress.added - progress.finished));
     if (const std::filesystem::path folder = archive::overflow_folder(archive_);
         std::filesystem::exists(folder))
       say(fmt::format("until then, keep {} beside it", folder.string()));

@@ -12,13 +12,15 @@
 namespace dynasweep::cli {
 namespace {
 
-std::string counts_of(std::map<Status, std::uint64_t> statuses) {
+std::string counts_of(std::map<Status, std::uint64_t> statuses, std::uint64_t inferred) {
   std::uint64_t failed = 0;
   for (const auto& [status, count] : statuses) failed += is_failure(status) ? count : 0;
   const std::uint64_t done = statuses[Status::ok];
   const std::uint64_t pending = statuses[Status::pending];
-  return fmt::format("{}: {} done, {} failed, {} pending", counted(done + failed + pending, "task"), done,
-                     failed, pending);
+  return fmt::format(
+      "{}: {} done, {} failed, {} pending{}", counted(done + failed + pending + inferred, "task"), done,
+      failed, pending,
+      inferred == 0 ? "" : fmt::format(", {} inferred{}", inferred, pending > 0 ? " so far" : ""));
 }
 
 void print_commonest(const std::map<std::string, archive::Cause>& causes) {
@@ -35,7 +37,7 @@ void print_commonest(const std::map<std::string, archive::Cause>& causes) {
 }
 
 void print_job(const archive::JobSummary& job) {
-  fmt::print("  {}, {}\n", job.name, counts_of(job.statuses));
+  fmt::print("  {}, {}\n", job.name, counts_of(job.statuses, job.inferred));
   for (const auto& [status, count] : job.statuses) {
     if (!is_failure(status)) continue;
     fmt::print("    {} {}\n", count, status_names()[static_cast<std::size_t>(status)]);
@@ -70,12 +72,14 @@ class StatusCommand final : public Command {
       return exit_complete;
     }
     std::map<Status, std::uint64_t> statuses;
+    std::uint64_t inferred = 0;
     double seconds = 0;
     for (const archive::JobSummary& job : summary.jobs) {
       for (const auto& [status, count] : job.statuses) statuses[status] += count;
+      inferred += job.inferred;
       seconds += job.seconds;
     }
-    fmt::print("{}: {}, {}\n", archive_, summary.subject, counts_of(statuses));
+    fmt::print("{}: {}, {}\n", archive_, summary.subject, counts_of(statuses, inferred));
     for (const archive::JobSummary& job : summary.jobs) print_job(job);
     fmt::print("core time so far: {}\n", cluster::format_duration(seconds));
     if (summary.earlier_rows > 0) {

@@ -40,9 +40,10 @@ class SubmitCommand final : public Command {
     if (!force_) assessment.require_time(submission.seconds);
     const double seconds = std::max(assessment.core_seconds() / static_cast<double>(submission.ranks),
                                     assessment.longest_seconds());
-    fmt::print(stderr, "{}: {}; the whole study takes about {} on {}\n", study_,
+    fmt::print(stderr, "{}: {}; the whole study takes about {} on {}{}\n", study_,
                counted(assessment.plan().size(), "task"), cluster::format_duration(seconds),
-               counted(submission.ranks, "rank"));
+               counted(submission.ranks, "rank"),
+               assessment.plan().is_refined() ? ", less what `refine` leaves out" : "");
     if (dry_run_) {
       fmt::print("{}", cluster::sweep_script_for(submission));
       return exit_complete;

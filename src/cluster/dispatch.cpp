@@ -19,14 +19,17 @@ struct Report {
   double seconds = 0;
   std::uint64_t finished = 0;
   std::uint64_t errors = 0;
+  sweep::Findings findings;
 };
 
 std::vector<std::uint64_t> words_of(const Report& report) {
-  return {std::bit_cast<std::uint64_t>(report.seconds), report.finished, report.errors};
+  std::vector<std::uint64_t> words = report.findings;
+  words.insert(words.begin(), {std::bit_cast<std::uint64_t>(report.seconds), report.finished, report.errors});
+  return words;
 }
 
 Report report_in(const std::vector<std::uint64_t>& words) {
-  return {std::bit_cast<double>(words.at(0)), words.at(1), words.at(2)};
+  return {std::bit_cast<double>(words.at(0)), words.at(1), words.at(2), {words.begin() + 3, words.end()}};
 }
 
 std::vector<std::uint64_t> words_of(const Chunk& chunk) {
@@ -46,6 +49,7 @@ Report store(const Rank& rank, const Engine::Result& result) {
   Report report{.seconds = result.seconds};
   for (const Engine::Batch& batch : result.batches) {
     rank.writer.write(batch.ranges, batch.tasks, batch.records);
+    sweep::add_findings(rank.plan, batch.ranges, batch.records, report.findings);
     for (std::size_t row = 0; row < batch.records.rows(); ++row) {
       report.finished += batch.records.status(row) != Status::pending ? 1 : 0;
       report.errors += batch.records.status(row) == Status::error ? 1 : 0;
@@ -65,20 +69,19 @@ void secure_rows(const Rank& rank) {
 
 class Master {
  public:
-  Master(const Rank& rank, std::span<const sweep::TaskRange> pending)
+  Master(const Rank& rank, std::span<const sweep::TaskRange> pending, sweep::Rounds& rounds)
       : rank_(rank),
+        rounds_(rounds),
         scheduler_(workloads_of(rank.plan, pending), rank.world.size()),
         engine_(rank.plan, rank.stop, rank.writer.overflow()) {}
 
   const Progress& progress() const { return progress_; }
 
   void run(const std::function<void(const Progress&)>& show) {
-    // Every rank gets a first chunk before any gets a second.
-    for (int round = 0; round < 2; ++round) {
-      for (std::size_t rank = 0; rank < rank_.world.size(); ++rank) hand_out(rank);
-    }
+    start_round();
     for (Stopwatch since_shown; !scheduler_.is_idle();) {
       serve();
+      if (scheduler_.is_idle()) plan_round();
       if (since_shown.seconds() < 0.1) continue;
       since_shown = {};
       progress_.seconds_left = scheduler_.seconds_left();
@@ -89,6 +92,24 @@ class Master {
   }
 
  private:
+  void start_round() {
+    // Every rank gets a first chunk before any gets a second.
+    for (int chunk = 0; chunk < 2; ++chunk) {
+      for (std::size_t rank = 0; rank < rank_.world.size(); ++rank) hand_out(rank);
+    }
+  }
+
+  /// After a stop the tasks are only counted, so that the run does not pass for complete.
+  void plan_round() {
+    std::vector<sweep::TaskRange> ranges = rounds_.next();
+    progress_.added += sweep::count_tasks(ranges);
+    if (ranges.empty() || rank_.stop.requested()) return;
+    ++progress_.round;
+    round_ranges_ = std::move(ranges);
+    scheduler_.add(workloads_of(rank_.plan, round_ranges_));
+    start_round();
+  }
+
   void serve() {
     const double pause =
         rank_.world.size() == 1 ? worker_pause : polling_pause(since_news_.seconds(), master_pause);
@@ -111,6 +132,7 @@ class Master {
   void take(std::size_t rank, const Report& report) {
     progress_.finished += report.finished;
     progress_.errors += report.errors;
+    rounds_.record(report.findings);
     scheduler_.finish(rank, report.seconds);
     while (hand_out(rank)) {
     }
@@ -132,6 +154,9 @@ class Master {
   }
 
   const Rank& rank_;
+  sweep::Rounds& rounds_;
+  /// The scheduler refers to them.
+  std::vector<sweep::TaskRange> round_ranges_;
   Scheduler scheduler_;
   Engine engine_;
   Progress progress_;
@@ -162,9 +187,9 @@ void work_until_over(const Rank& rank, Engine& engine) {
 
 }  // namespace
 
-Progress run_master(const Rank& rank, std::span<const sweep::TaskRange> pending,
+Progress run_master(const Rank& rank, std::span<const sweep::TaskRange> pending, sweep::Rounds& rounds,
                     const std::function<void(const Progress&)>& show) {
-  Master master(rank, pending);
+  Master master(rank, pending, rounds);
   rank.world.or_abort([&] { master.run(show); });
   return master.progress();
 }

@@ -10,6 +10,7 @@
 #include "dynasweep/archive/disk.hpp"
 #include "dynasweep/core/error.hpp"
 #include "dynasweep/core/stopwatch.hpp"
+#include "dynasweep/sweep/refinement.hpp"
 
 namespace dynasweep::cluster {
 namespace {
@@ -62,7 +63,12 @@ double memory_per_rank(const sweep::Plan& plan, const sweep::Block& block) {
   constexpr double program_bytes = 30e6;
   // One chunk is being computed while the one before is written.
   const std::uint64_t records = std::min(2 * most_tasks_per_chunk(plan, block), block.tasks.count);
-  return program_bytes + block.demand.memory_bytes + static_cast<double>(records) * record_bytes(plan, block);
+  // Only rank 0 holds these.
+  double cells = 0;
+  for (const sweep::PlannedJob& job : plan.jobs())
+    cells += job.refine.is_on() ? static_cast<double>(job.tasks.count) : 0;
+  return program_bytes + cells * sweep::Refinement::bytes_per_cell + block.demand.memory_bytes +
+         static_cast<double>(records) * record_bytes(plan, block);
 }
 
 void require_memory(const sweep::Plan& plan, const std::string& study_file) {

@@ -112,6 +112,14 @@ std::uint64_t Scheduler::Queue::take_from_block(std::uint64_t tasks, Chunk& chun
 }
 
 Scheduler::Scheduler(std::vector<Workload> workloads, std::size_t ranks) : held_(ranks) {
+  add(std::move(workloads));
+}
+
+void Scheduler::add(std::vector<Workload> workloads) {
+  for (Queue& queue : queues_) {
+    queue.blocks.clear();
+    queue.block = 0;
+  }
   for (Workload& block : workloads) {
     block.demand.seconds = std::clamp(block.demand.seconds, 1e-9, 1e15);
     block.demand.lanes = std::max<std::size_t>(block.demand.lanes, 1);
@@ -120,10 +128,8 @@ Scheduler::Scheduler(std::vector<Workload> workloads, std::size_t ranks) : held_
                    [](const Workload& a, const Workload& b) { return unit_weight(a) > unit_weight(b); });
   for (const Workload& block : workloads) {
     queues_.resize(std::max(queues_.size(), block.job + 1));
-    std::uint64_t tasks = 0;
-    for (const sweep::TaskRange& range : block.ranges) tasks += range.count;
     queues_[block.job].blocks.push_back(block);
-    queues_[block.job].weight_left += weight_of(block, tasks);
+    queues_[block.job].weight_left += weight_of(block, sweep::count_tasks(block.ranges));
   }
 }
 

@@ -39,6 +39,9 @@ class Scheduler {
  public:
   Scheduler(std::vector<Workload> workloads, std::size_t ranks);
 
+  /// Takes a further round of tasks, once all the others have finished. What it has measured still holds.
+  void add(std::vector<Workload> workloads);
+
   /// The rank's next chunk, if it should have one now. A rank that runs a short chunk gets a second, so that
   /// it need not wait for the master in between.
   std::optional<Chunk> assign(std::size_t rank);

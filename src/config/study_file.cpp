@@ -40,7 +40,7 @@ LoadedStudy load_study(const std::filesystem::path& path, const Catalogue& catal
   const Node* data = document.find("data");
   study.subject = data != nullptr ? read_data(reading, *data) : read_system(reading);
   if (study.subject.system) study.points = read_points(reading, study.subject.system->info());
-  study.jobs = read_jobs(reading, study.subject, study.points.size());
+  study.jobs = read_jobs(reading, study.subject, study.points);
   if (const Node* seed = document.find("seed")) study.seed = read_seed(*seed);
   reading.resolved.add("seed", Node::of(std::to_string(study.seed)));
   study.resolved_text = format_yaml(reading.resolved);

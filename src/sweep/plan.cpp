@@ -37,7 +37,7 @@ void refuse_shared_names(const std::string& job, const Words& names) {
 }
 
 Words column_names(const std::vector<ColumnSpec>& point_columns, const Settings& settings,
-                   const Outputs& outputs) {
+                   const Outputs& outputs, bool is_refined) {
   Words coordinates;
   for (const ColumnSpec& column : point_columns) coordinates.push_back(column.name);
   Words names{"task", "status", "seconds", "repeat", "message"};
@@ -46,6 +46,7 @@ Words column_names(const std::vector<ColumnSpec>& point_columns, const Settings&
   for (const auto& [name, value] : settings.all()) add(column_name_of(name));
   for (const auto& [name, value] : outputs.descriptions.all()) add(name);
   for (const ColumnSpec& column : outputs.columns) add(column.name);
+  if (is_refined) add(std::string(inferred_column));
   return names;
 }
 
@@ -79,6 +80,16 @@ std::vector<ArraySpec> with_room_for(std::vector<ArraySpec> all, const std::vect
   return all;
 }
 
+/// Each combination of settings and each repeat is a map of its own.
+Refine refine_of(const StudyJob& job, const PointSet& points) {
+  if (job.refine.empty()) return {};
+  Refine refine{job.refine, points.grid()};
+  refine.axes.insert(refine.axes.begin(), GridAxis{job.variants.size()});
+  refine.axes.push_back({job.repeats});
+  std::erase_if(refine.axes, [](const GridAxis& axis) { return axis.size == 1; });
+  return refine;
+}
+
 }  // namespace
 
 Plan::Plan(Study study)
@@ -93,6 +104,7 @@ void Plan::add_job(std::size_t index) {
   const JobInfo info = entry.job->info();
   const std::size_t first_block = blocks_.size();
   PlannedJob planned{.tasks = {size(), 0}, .implied = implied_settings(entry.job->settings(study_.subject))};
+  planned.refine = refine_of(entry, study_.points);
   JobIdentity identity{
       .subject = subject_digest_, .kind = info.kind, .revision = info.revision, .implied = planned.implied};
   if (info.stochastic) identity.seed = study_.seed;
@@ -106,7 +118,7 @@ void Plan::add_job(std::size_t index) {
     identity.subject = digests.at(&subject);
     Outputs outputs = entry.job->outputs(subject, settings);
     std::erase_if(outputs.arrays, [&](const ArraySpec& array) { return !is_kept(entry, array); });
-    refuse_shared_names(entry.name, column_names(point_columns_, settings, outputs));
+    refuse_shared_names(entry.name, column_names(point_columns_, settings, outputs, planned.refine.is_on()));
     for (const ArraySpec& array : outputs.arrays) refuse_shared_names(entry.name, array.columns);
     unite(planned.columns, outputs.columns);
     unite(arrays, outputs.arrays);
@@ -124,6 +136,16 @@ void Plan::add_job(std::size_t index) {
   jobs_.push_back(std::move(planned));
 }
 
+bool Plan::is_refined() const {
+  return std::ranges::any_of(jobs_, [](const PlannedJob& job) { return job.refine.is_on(); });
+}
+
+void Plan::append(std::uint64_t task, std::vector<TaskRange>& ranges) const {
+  if (ranges.empty() || ranges.back().end() != task || block_of(task).tasks.first == task)
+    ranges.push_back({task, 0});
+  ++ranges.back().count;
+}
+
 const Block& Plan::block_of(std::uint64_t task) const {
   if (task >= size()) throw std::out_of_range("no such task in the plan");
   return *std::partition_point(blocks_.begin(), blocks_.end(),
@@ -136,6 +158,12 @@ Digest Plan::fingerprint() const {
   for (const Block& block : blocks_) {
     hasher.text(study_.jobs[block.job].name).digest(block.digest).integer(block.tasks.count);
     for (const ArraySpec& array : block.arrays) hasher.text(array.name).integer(array.max_rows);
+  }
+  for (const PlannedJob& job : jobs_) {
+    if (!job.refine.is_on()) continue;
+    hasher.integer(job.tasks.first);
+    for (const std::string& column : job.refine.columns) hasher.text(column);
+    for (const GridAxis& axis : job.refine.axes) hasher.integer(axis.stride);
   }
   return hasher.finish();
 }
@@ -168,11 +196,9 @@ Tasks Plan::tasks(TaskRange range) const {
 
 Tasks Plan::gather(std::span<const TaskRange> ranges) const {
   if (ranges.size() == 1) return tasks(ranges.front());
-  std::size_t count = 0;
-  for (const TaskRange& range : ranges) count += range.count;
   Tasks all;
   // With room for every point, none moves while the others are added.
-  all.coordinates.reserve(count * study_.points.width());
+  all.coordinates.reserve(count_tasks(ranges) * study_.points.width());
   const auto keep = [&all](std::span<const double> values) {
     all.coordinates.insert(all.coordinates.end(), values.begin(), values.end());
     return std::span<const double>(all.coordinates).last(values.size());

@@ -36,6 +36,14 @@ void PointSet::add_axis(std::vector<std::size_t> coordinates, Numbers values) {
   for (std::size_t i = 0; i < coordinates.size(); ++i) defaults_[coordinates[i]] = values[i];
 }
 
+void PointSet::add_grid_axis(std::size_t coordinate, Numbers values) {
+  const bool is_ordered =
+      std::is_sorted(values.begin(), values.end()) || std::is_sorted(values.rbegin(), values.rend());
+  const bool varies = values.size() > 1;
+  add_axis({coordinate}, std::move(values));
+  if (varies) axes_.back().is_ordered = is_ordered;
+}
+
 void PointSet::set_sample(Sample sample) {
   if (sample.count == 0 || sample.ranges.empty())
     throw std::invalid_argument("a sample needs a count and ranges");
@@ -80,6 +88,14 @@ void PointSet::fill_sample(std::uint64_t first, std::span<double> coordinates) c
       coordinates[start + range.coordinate] = place_in(range, bits);
     }
   }
+}
+
+std::vector<GridAxis> PointSet::grid() const {
+  std::vector<GridAxis> grid;
+  for (const Axis& axis : axes_)
+    grid.push_back(axis.is_ordered ? refined_axis(axis.steps()) : GridAxis{axis.steps()});
+  grid.push_back({sample_.count});
+  return grid;
 }
 
 Digest PointSet::fingerprint() const {

@@ -1,1 +1,1 @@
-dynasweep_test(sweep SOURCES sweep_test.cpp USES sweep)
+dynasweep_test(sweep SOURCES refinement_test.cpp sweep_test.cpp USES sweep)

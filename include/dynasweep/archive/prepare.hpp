@@ -7,6 +7,7 @@
 
 #include "dynasweep/core/stop.hpp"
 #include "dynasweep/sweep/plan.hpp"
+#include "dynasweep/sweep/rounds.hpp"
 
 namespace dynasweep::archive {
 
@@ -19,6 +20,12 @@ struct Backlog {
   std::uint64_t errors = 0;
   std::uint64_t damaged = 0;
   std::uint64_t lacking_arrays = 0;
+
+  /// What refined jobs need once those tasks have run. It refers to the plan.
+  sweep::Rounds rounds;
+  /// The tasks without a result that are not among the ranges: later rounds compute them, or they are
+  /// inferred.
+  std::uint64_t deferred = 0;
 
   /// Finished rows that belong only to earlier studies.
   std::uint64_t earlier_rows = 0;

@@ -20,10 +20,13 @@ struct Cause {
 
 struct JobSummary {
   std::string name;
+  /// Of the tasks that are not inferred.
   std::map<Status, std::uint64_t> statuses;
   /// For each status, by `cause_of` their messages.
   std::map<Status, std::map<std::string, Cause>> causes;
   double seconds = 0;
+  /// Tasks that `refine` leaves out. While others are pending, some of them may yet be computed.
+  std::uint64_t inferred = 0;
 };
 
 struct ArchiveSummary {

@@ -49,12 +49,15 @@ struct Tally {
   std::size_t finished = 0;
   std::size_t failed = 0;
   std::size_t pending = 0;
+  /// They count as none of the others.
+  std::size_t inferred = 0;
 };
 Tally tally(const Selection& selection, RowSpan rows);
 
 /// "failed (step_limit)"
 std::string failure_text(Status status);
-/// "Of 12 tasks, 2 escaped and 1 pending."; empty if all are ok.
+/// "Of 12 tasks, 2 escaped and 1 pending."; empty if all are computed and ok. It also says what is
+/// inferred.
 std::string shortfall(const Selection& selection, RowSpan rows);
 
 /// The one row whose id starts with `prefix`.

@@ -38,6 +38,10 @@ class Selection {
 
   const std::vector<TaskId>& tasks() const { return tasks_; }
   Status status(std::size_t row) const { return static_cast<Status>(static_cast<int>(status_->values[row])); }
+  /// Whether `refine` left the task out, so that any status and results are those of its neighbours.
+  bool is_inferred(std::size_t row) const { return inferred_ != nullptr && inferred_->values[row] == 1; }
+  /// For each refined job that has lent a column so far, the name under which it lends its `inferred`.
+  const Words& lenders_marks() const { return lenders_marks_; }
   const StoredJob& job_of(std::size_t row) const { return *locate(row).first; }
   /// Stays valid as long as the selection.
   const Column& column(const std::string& name) const;
@@ -69,6 +73,11 @@ class Selection {
   std::size_t untested_ = 0;
   mutable std::map<std::string, Column> columns_;
   const Column* status_ = nullptr;
+  const Column* inferred_ = nullptr;
+  mutable Words lenders_marks_;
 };
+
+/// The column `inferred` of the group's refined jobs; null if it has none.
+const ColumnSpec* inferred_mark(const JobGroup& group);
 
 }  // namespace dynasweep::report

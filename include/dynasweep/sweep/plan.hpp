@@ -18,6 +18,12 @@ struct TaskRange {
   bool operator==(const TaskRange&) const = default;
 };
 
+inline std::uint64_t count_tasks(std::span<const TaskRange> ranges) {
+  std::uint64_t count = 0;
+  for (const TaskRange& range : ranges) count += range.count;
+  return count;
+}
+
 /// A job of the study, with what all its variants give.
 struct PlannedJob {
   TaskRange tasks;
@@ -25,6 +31,7 @@ struct PlannedJob {
   std::vector<ColumnSpec> columns;
   /// The values at which its settings stay out of the ids.
   Settings implied;
+  Refine refine;
 };
 
 /// The tasks of one job and one combination of settings: every repeat at every point, repeats fastest.
@@ -61,6 +68,8 @@ class Plan {
 
   const Study& study() const { return study_; }
   std::uint64_t size() const { return jobs_.empty() ? 0 : jobs_.back().tasks.end(); }
+  /// Whether a job has `refine`, so that fewer tasks may run.
+  bool is_refined() const;
   /// In the order of the study's jobs.
   const std::vector<PlannedJob>& jobs() const { return jobs_; }
   const std::vector<Block>& blocks() const { return blocks_; }
@@ -73,13 +82,16 @@ class Plan {
   const std::vector<ColumnSpec>& point_columns() const { return point_columns_; }
   /// Of the equations or the data.
   const Digest& subject_digest() const { return subject_digest_; }
-  /// Equal for plans with the same tasks in the same order, under the same names and with the same arrays.
+  /// Equal for plans with the same tasks in the same order, under the same names, with the same arrays and
+  /// refined alike.
   Digest fingerprint() const;
 
   /// The range must lie within one block.
   Tasks tasks(TaskRange range) const;
   /// Gathers ranges of one block, so that the scattered tasks of an extended study still fill SIMD lanes.
   Tasks gather(std::span<const TaskRange> ranges) const;
+  /// Adds a task behind the ranges, and keeps each of them within one block.
+  void append(std::uint64_t task, std::vector<TaskRange>& ranges) const;
 
  private:
   void add_job(std::size_t index);

@@ -7,6 +7,7 @@
 
 #include "dynasweep/core/hash.hpp"
 #include "dynasweep/core/value.hpp"
+#include "dynasweep/sweep/refine.hpp"
 
 namespace dynasweep::sweep {
 
@@ -37,6 +38,8 @@ class PointSet {
 
   /// An axis that sets several coordinates together: `values` holds a row for each of its steps.
   void add_axis(std::vector<std::size_t> coordinates, Numbers values);
+  /// An axis of one coordinate. If its values rise or fall throughout, `refine` may infer along it.
+  void add_grid_axis(std::size_t coordinate, Numbers values);
   void set_sample(Sample sample);
   /// Makes `follower` equal `leader`. Ties apply in the order given.
   void tie(std::size_t follower, std::size_t leader) { ties_.push_back({follower, leader}); }
@@ -46,6 +49,8 @@ class PointSet {
   std::size_t width() const { return defaults_.size(); }
   /// Writes the points from `first` on, one after another, until `coordinates` is full.
   void fill(std::uint64_t first, std::span<double> coordinates) const;
+  /// The axes, the slowest first, with the strides that `refine` gives them.
+  std::vector<GridAxis> grid() const;
   /// Equal for sets that were built alike.
   Digest fingerprint() const;
 
@@ -53,6 +58,7 @@ class PointSet {
   struct Axis {
     std::vector<std::size_t> coordinates;
     Numbers values;
+    bool is_ordered = false;
     std::size_t steps() const { return values.size() / coordinates.size(); }
   };
   struct Tie {

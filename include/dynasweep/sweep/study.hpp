@@ -20,6 +20,8 @@ struct StudyJob {
   std::uint64_t repeats = 1;
   /// The arrays to store; without a list, those that the job keeps by default.
   std::optional<Words> keep;
+  /// The results whose borders are traced; without any, every task is computed.
+  Words refine;
 };
 
 /// A valid study, with every default filled in.

@@ -1,4 +1,5 @@
-// The entries of `jobs`: their kinds, names, repeats and arrays, and what each job makes of its settings.
+// The entries of `jobs`: their kinds, names, repeats, arrays and refined columns, and what each job makes of
+// its settings.
 
 #include <algorithm>
 #include <set>
@@ -102,6 +103,45 @@ Words read_keep(const Node& node, const sweep::StudyJob& job, const Subject& sub
   return keep;
 }
 
+/// Sorted, as their order means nothing.
+Words read_refine(const Node& node, const sweep::StudyJob& job, const Subject& subject) {
+  Words discrete;
+  Words real;
+  for (const Settings& variant : job.variants) {
+    for (const ColumnSpec& column : job.job->outputs(subject.of(variant), variant).columns)
+      add_once(column.type == ColumnType::real ? real : discrete, column.name);
+  }
+  const std::string kind = job.job->info().kind;
+  if (discrete.empty())
+    node.fail(fmt::format("'refine' needs a column of labels or whole numbers, and job '{}' has none", kind));
+  Words refine;
+  for (const Node& item : node.one_or_more("'refine'")) {
+    const std::string& name = item.scalar("an entry of 'refine'");
+    if (contains(real, name)) {
+      item.fail(fmt::format("{} holds real numbers, which differ in every cell; 'refine' takes any of {}",
+                            cited(name), cited_list(discrete)));
+    }
+    if (!contains(discrete, name)) {
+      item.fail(fmt::format("job '{}' has no result {} to refine{}", kind, cited(name),
+                            suggestion(name, discrete)));
+    }
+    add_once(refine, name);
+  }
+  std::sort(refine.begin(), refine.end());
+  return refine;
+}
+
+void require_grid(const Node& refine, const sweep::PointSet& points, const Node& study) {
+  if (std::ranges::any_of(points.grid(), [](const sweep::GridAxis& axis) { return axis.stride > 1; })) return;
+  const std::string_view remark = study.find("sample") != nullptr   ? "; sampled points form no grid"
+                                  : study.find("points") != nullptr ? "; listed points form no grid"
+                                                                    : "";
+  refine.fail(
+      fmt::format("'refine' needs a grid: a parameter or initial value with at least {} values, in rising or "
+                  "falling order{}",
+                  sweep::fewest_refined_values, remark));
+}
+
 sweep::StudyJob read_job(const Node& entry, const Subject& subject, Reading& reading) {
   sweep::StudyJob result{.job = read_kind(entry, reading.catalogue, subject)};
   const JobInfo info = result.job->info();
@@ -115,7 +155,7 @@ sweep::StudyJob read_job(const Node& entry, const Subject& subject, Reading& rea
   }
   if (const Node* seed = entry.find("seed")) seed->fail("'seed' belongs at the top level of the study");
   Words keys = setting_keys(specs);
-  keys.insert(keys.end(), {"kind", "name", "keep"});
+  keys.insert(keys.end(), {"kind", "name", "keep", "refine"});
   if (info.stochastic) keys.emplace_back("repeats");
   entry.expect_keys(keys, "setting", fmt::format("job '{}'", info.kind));
 
@@ -124,6 +164,7 @@ sweep::StudyJob read_job(const Node& entry, const Subject& subject, Reading& rea
     result.variants = resolve_variants(entry, *result.job, subject, std::move(given), reading.notices);
   });
   if (const Node* keep = entry.find("keep")) result.keep = read_keep(*keep, result, subject);
+  if (const Node* refine = entry.find("refine")) result.refine = read_refine(*refine, result, subject);
   return result;
 }
 
@@ -156,6 +197,7 @@ void drop_shared_variants(sweep::StudyJob& job, const std::vector<sweep::StudyJo
   std::set<Settings::Map> covered;
   for (const sweep::StudyJob& other : earlier) {
     if (other.job != job.job || other.keep != job.keep || other.repeats < job.repeats) continue;
+    if (!other.refine.empty() && other.refine != job.refine) continue;
     for (const Settings& variant : other.variants) covered.insert(variant.all());
   }
   const std::size_t dropped =
@@ -193,12 +235,14 @@ Node resolved_job(const Node& entry, const sweep::StudyJob& job, const Subject& 
   add_settings(resolved, entry, "", job.job->settings(subject), job.variants);
   if (info.stochastic) resolved.add("repeats", Node::of(static_cast<double>(job.repeats)));
   if (job.keep) resolved.add("keep", Node::of(*job.keep));
+  if (!job.refine.empty()) resolved.add("refine", Node::of(job.refine));
   return resolved;
 }
 
 }  // namespace
 
-std::vector<sweep::StudyJob> read_jobs(Reading& reading, const Subject& subject, std::uint64_t points) {
+std::vector<sweep::StudyJob> read_jobs(Reading& reading, const Subject& subject,
+                                       const sweep::PointSet& points) {
   const Node& section = reading.study.require("jobs", "a study");
   const std::span<const Node> entries = section.one_or_more("'jobs'");
   if (entries.size() > limit::jobs) section.fail(fmt::format("more than the limit of {} jobs", limit::jobs));
@@ -210,13 +254,14 @@ std::vector<sweep::StudyJob> read_jobs(Reading& reading, const Subject& subject,
   std::size_t variants = 0;
   for (const Node& entry : entries) {
     sweep::StudyJob job = read_job(entry, subject, reading);
+    if (const Node* refine = entry.find("refine")) require_grid(*refine, points, reading.study);
     const Node* name = entry.find("name");
     job.name = name != nullptr ? name->text : free_name(job.job->info().kind, names);
     resolved.items.push_back(resolved_job(entry, job, subject));
     // A job that the user has named must have all its rows under that name.
     if (name == nullptr) drop_shared_variants(job, jobs, entry, reading.notices);
     if (job.variants.empty()) continue;
-    tasks += static_cast<double>(points) * static_cast<double>(job.variants.size() * job.repeats);
+    tasks += static_cast<double>(points.size()) * static_cast<double>(job.variants.size() * job.repeats);
     check_task_count(tasks, entry);
     variants += job.variants.size();
     if (variants > limit::variants) {

@@ -277,11 +277,15 @@ class PointsReader {
     return leader;
   }
 
-  void add_axis(sweep::PointSet& points, PointList list, std::string_view owner) {
-    if (list.rows.empty()) return;
+  void drop_repeats(PointList& list, std::string_view owner) {
     const std::size_t dropped = drop_repeated_rows(list.rows, list.coordinates.size());
     if (dropped > 0)
       notice_repeats(*coordinates_[list.coordinates[0]].node, dropped, owner, reading_.notices);
+  }
+
+  void add_axis(sweep::PointSet& points, PointList list, std::string_view owner) {
+    if (list.rows.empty()) return;
+    drop_repeats(list, owner);
     points.add_axis(std::move(list.coordinates), std::move(list.rows));
   }
 
@@ -291,8 +295,11 @@ class PointsReader {
     add_axis(points, std::move(listed_), "'points'");
     for (std::size_t index = 0; index < coordinates_.size(); ++index) {
       const Coordinate& coordinate = coordinates_[index];
-      if (coordinate.source == Source::axis)
-        add_axis(points, {{index}, coordinate.axis.values()}, cited(names_[index]));
+      if (coordinate.source == Source::axis) {
+        PointList axis{{index}, coordinate.axis.values()};
+        drop_repeats(axis, cited(names_[index]));
+        points.add_grid_axis(index, std::move(axis.rows));
+      }
       if (coordinate.source == Source::tie) points.tie(index, leader_of(index));
     }
     add_axis(points, std::move(states_), "'initial'");

@@ -26,7 +26,8 @@ Subject read_system(Reading& reading);
 Subject read_data(Reading& reading, const Node& data);
 /// `parameters`, `initial`, `sample` and `points`.
 sweep::PointSet read_points(Reading& reading, const SystemInfo& system);
-std::vector<sweep::StudyJob> read_jobs(Reading& reading, const Subject& subject, std::uint64_t points);
+std::vector<sweep::StudyJob> read_jobs(Reading& reading, const Subject& subject,
+                                       const sweep::PointSet& points);
 
 /// Every combination of the settings that a job's mapping gives, the job's last setting varying fastest.
 std::vector<Settings> read_settings(const Node& job, const std::vector<SettingSpec>& specs, Words& notices);

@@ -116,12 +116,15 @@ Drawing draw(const JobGroup& candidates, const PlotRequest& request) {
   const Selection selection(group, request.where,
                             group.inputs() + request.metrics + request.y + request.by +
                                 Words{request.x, group.score(), group.job_column(kind.column)});
-  const Scene scene{selection, request,
-                    request.task.empty() ? selection.all_rows() : Rows{find_task(selection, request.task)}};
+  const Rows rows = request.task.empty() ? selection.all_rows() : Rows{find_task(selection, request.task)};
+  Scene scene{selection, request, rows};
+  // An inferred task has no arrays.
+  if (!kind.arrays.empty())
+    std::erase_if(scene.rows, [&](std::size_t row) { return selection.is_inferred(row); });
   if (scene.rows.empty())
     throw InputError(fmt::format("no task of {} meets --where '{}'", group.name(), request.where));
   Figure figure = kind.draw(scene);
-  figure.add_caption(shortfall(selection, scene.rows));
+  figure.add_caption(shortfall(selection, rows));
   return figure.finish(symbols_for(group));
 }
 

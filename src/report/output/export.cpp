@@ -4,8 +4,10 @@
 
 #include "dynasweep/report/commands/csv.hpp"
 #include "dynasweep/report/commands/presentations.hpp"
+#include "dynasweep/report/grouping.hpp"
 #include "dynasweep/report/selection.hpp"
 #include "dynasweep/report/words.hpp"
+#include "dynasweep/sweep/refine.hpp"
 #include "selection/job_choice.hpp"
 
 namespace dynasweep::report {
@@ -62,12 +64,56 @@ void export_arrays(const Selection& selection, RowSpan rows, const std::string& 
   }
 }
 
+/// 1 for a task that is inferred, or that borrows a column from one that is.
+Column inferred_marks(const Selection& selection) {
+  Column marks{{.name = selection.group().job_column(sweep::inferred_column), .type = ColumnType::integer}};
+  for (std::size_t row = 0; row < selection.size(); ++row)
+    marks.values.push_back(selection.is_inferred(row) ? 1 : 0);
+  for (const std::string& name : Words(selection.lenders_marks())) {
+    const Numbers& lent = selection.column(name).values;
+    for (std::size_t row = 0; row < selection.size(); ++row) {
+      if (lent[row] == 1) marks.values[row] = 1;
+    }
+  }
+  return marks;
+}
+
+/// A filled export always has the column `inferred`: where it is named, or else last.
+void export_rows(const Selection& selection, RowSpan rows, const Words& names, bool is_filled,
+                 std::FILE* out) {
+  const std::string mark = selection.group().job_column(sweep::inferred_column);
+  Column marks;
+  std::vector<const Column*> columns;
+  for (const std::string& name : is_filled ? united(names, {mark}) : names)
+    columns.push_back(is_filled && name == mark ? &marks : &selection.column(name));
+  if (is_filled) marks = inferred_marks(selection);
+  write_csv(out, selection.tasks(), columns, rows);
+}
+
+Words left_out_notices(const Selection& selection, bool is_filled) {
+  const Tally counts = tally(selection, selection.all_rows());
+  Words notices;
+  if (counts.pending > 0) notices.push_back(fmt::format("Pending tasks left out: {}.", counts.pending));
+  if (counts.inferred > 0 && !is_filled)
+    notices.push_back(fmt::format("Inferred tasks left out: {}; --fill adds them.", counts.inferred));
+  if (selection.untested() > 0) {
+    const bool may_be_inferred =
+        !is_filled && (inferred_mark(selection.group()) != nullptr || !selection.lenders_marks().empty());
+    notices.push_back(fmt::format("Tasks left out for lack of a value that --where tests: {}{}.",
+                                  selection.untested(),
+                                  may_be_inferred ? "; --fill tests inferred values too" : ""));
+  }
+  return notices;
+}
+
 }  // namespace
 
 Words export_csv(const ResultStore& store, const Presentations& presentations, const ExportRequest& request,
                  std::FILE* out) {
   if (!request.array.empty() && !request.columns.empty())
     throw InputError("give either --array or --columns");
+  if (request.fill && !(request.array.empty() && request.task.empty()))
+    throw InputError("--fill goes with neither --array nor --task, which show only what was computed");
   if (!request.task.empty()) {
     if (!request.where.empty()) throw InputError("give either --task or --where");
     const StoredTask task = store.task(request.task);
@@ -82,26 +128,19 @@ Words export_csv(const ResultStore& store, const Presentations& presentations, c
   }
   Words names = request.columns.empty() && request.array.empty() ? group.exported() : request.columns;
   std::erase(names, "task");
+  if (const ColumnSpec* mark = inferred_mark(group); mark != nullptr && request.columns.empty())
+    std::erase(names, mark->name);
   const Selection selection(group, request.where, names, Cells::as_stored);
   const Rows rows = selection.finished_rows();
   if (request.array.empty()) {
-    std::vector<const Column*> columns;
-    for (const std::string& name : names) columns.push_back(&selection.column(name));
-    write_csv(out, selection.tasks(), columns, rows);
+    export_rows(selection, rows, names, request.fill, out);
   } else {
     export_arrays(selection, rows, request.array, out);
   }
 
-  Words notices = cut_short_notices(group.presentation(), request,
-                                    [&](const LimitedArray& list) { return list.notice(selection, rows); });
-  if (rows.size() < selection.size()) {
-    notices.push_back(fmt::format("Pending tasks left out: {}.", selection.size() - rows.size()));
-  }
-  if (selection.untested() > 0) {
-    notices.push_back(
-        fmt::format("Tasks left out for lack of a value that --where tests: {}.", selection.untested()));
-  }
-  return notices;
+  const Words notices = cut_short_notices(
+      group.presentation(), request, [&](const LimitedArray& list) { return list.notice(selection, rows); });
+  return notices + left_out_notices(selection, request.fill);
 }
 
 }  // namespace dynasweep::report

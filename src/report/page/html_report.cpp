@@ -52,7 +52,7 @@ std::vector<Rows> failures_by_cause(const Selection& selection) {
   const Column& messages = selection.column("message");
   std::map<std::pair<Status, std::string>, Rows> by_cause;
   for (std::size_t row = 0; row < selection.size(); ++row) {
-    if (!is_failure(selection.status(row))) continue;
+    if (!is_failure(selection.status(row)) || selection.is_inferred(row)) continue;
     by_cause[{selection.status(row), sweep::cause_of(cell_text(messages.spec, messages.values[row]))}]
         .push_back(row);
   }
@@ -73,7 +73,8 @@ struct Progress {
     const Tally own = tally(selection, all);
     const Numbers seconds = values_of(selection.column("seconds"), all);
     tasks += all.size();
-    overall = {overall.finished + own.finished, overall.failed + own.failed, overall.pending + own.pending};
+    overall = {overall.finished + own.finished, overall.failed + own.failed, overall.pending + own.pending,
+               overall.inferred + own.inferred};
     counts.add_row();
     counts.put(key_heading("job"), selection.group().name());
     counts.put(key_heading("kind"), selection.group().kind());
@@ -81,6 +82,7 @@ struct Progress {
     counts.put(count_heading("ok"), static_cast<double>(own.finished - own.failed));
     counts.put(count_heading("failed"), static_cast<double>(own.failed));
     counts.put(count_heading("pending"), static_cast<double>(own.pending));
+    if (own.inferred > 0) counts.put(count_heading("inferred"), static_cast<double>(own.inferred));
     counts.put({.name = "core-hours"}, std::accumulate(seconds.begin(), seconds.end(), 0.0) / 3600);
 
     std::vector<Rows> causes = failures_by_cause(selection);
@@ -190,7 +192,8 @@ class Results final : public Page {
     const Rows all = selection.all_rows();
     const Numbers& scores = selection.job_column(score).values;
     Rows scored = all;
-    std::erase_if(scored, [&](std::size_t row) { return std::isnan(scores[row]); });
+    std::erase_if(scored,
+                  [&](std::size_t row) { return std::isnan(scores[row]) || selection.is_inferred(row); });
     if (scored.empty()) return;
     std::ranges::stable_sort(scored, {}, [&](std::size_t row) { return scores[row]; });
     const std::size_t typical = scored[scored.size() / 2];
@@ -228,8 +231,11 @@ HtmlReport make_html_report(const ResultStore& store, const Presentations& prese
   const Provenance& provenance = store.provenance();
   const Progress progress = progress_of(store, presentations);
   const std::string state = fmt::format(
-      "{} of {} finished, {} of them failed.{}", progress.overall.finished, counted(progress.tasks, "task"),
+      "{} of {} finished, {} of them failed.{}{}", progress.overall.finished, counted(progress.tasks, "task"),
       progress.overall.failed,
+      progress.overall.inferred > 0
+          ? fmt::format(" Inferred from their neighbours, and not computed: {}.", progress.overall.inferred)
+          : "",
       progress.overall.pending > 0 ? " The study is incomplete, so these results are provisional." : "");
   Results results;
   for (const JobGroup& group : comparable_jobs(store, presentations, "")) results.add(group);

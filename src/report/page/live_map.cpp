@@ -142,6 +142,7 @@ class MapWriter {
                          {"colour", classes_.all()[index].colour},
                          {"count", counts[index]}});
     }
+    const std::size_t inferred = tally(selection_, rows).inferred;
     Words shared;
     for (const std::string& key : layout_.facet_keys)
       shared.push_back(describe(selection_, rows.front(), {key}));
@@ -156,6 +157,7 @@ class MapWriter {
                       {"valueLength", packing_.value_length},
                       {"idWords", packing_.id_words},
                       {"longIds", long_ids},
+                      {"hasInferred", inferred > 0},
                       {"labelName", label_.spec.name},
                       {"numberName", number_.spec.name}};
 
@@ -164,6 +166,8 @@ class MapWriter {
     const std::size_t tasks = shown.size() - static_cast<std::size_t>(std::ranges::count(shown, vacant));
     if (tasks < rows.size())
       caption += fmt::format("Thinned to {} of {} tasks; the command plot draws all. ", tasks, rows.size());
+    if (inferred > 0)
+      caption += fmt::format("Of {} tasks, {} are inferred from their neighbours. ", rows.size(), inferred);
     if (!layout_.projected.empty())
       caption += fmt::format("The points differ in {} too. ", joined(layout_.projected));
     return fmt::format(
@@ -226,7 +230,8 @@ class MapWriter {
       ++counts[kind];
       pack(records, number_code(numbers[row], packing_.digits) * (counts.size() + 1) + kind,
            packing_.value_length);
-      const TaskId& id = selection_.tasks()[row];
+      // The page knows an inferred task by an id of zeros.
+      const TaskId id = selection_.is_inferred(row) ? TaskId{} : selection_.tasks()[row];
       for (int word = 0; word < packing_.id_words; ++word) {
         pack(records, static_cast<std::uint32_t>((word < 2 ? id.high : id.low) >> (word % 2 == 0 ? 32 : 0)),
              word_length);

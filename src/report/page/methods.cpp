@@ -9,6 +9,8 @@
 #include "dynasweep/report/commands/presentations.hpp"
 #include "dynasweep/report/figure.hpp"
 #include "dynasweep/report/words.hpp"
+#include "dynasweep/sweep/column_names.hpp"
+#include "dynasweep/sweep/refine.hpp"
 #include "figures/map_layout.hpp"
 
 namespace dynasweep::report {
@@ -122,13 +124,25 @@ std::string describe_points(const ResultStore& store, const Presentations& prese
 }
 
 Words describe_method(const ResultStore& store, const Presentation& presentation, const StoredJob& job) {
-  const double last_repeat = extent_of(store.read(job, {"repeat"}).at("repeat").values).high;
+  Words columns{"repeat"};
+  for (const ColumnSpec& column : job.columns) {
+    if (column.role == ColumnRole::bookkeeping && column.name.ends_with(sweep::inferred_column))
+      columns.push_back(column.name);
+  }
+  const Frame frame = store.read(job, columns);
+  const double last_repeat = extent_of(frame.at("repeat").values).high;
   std::string opening = fmt::format(
       "Job {}, {}{}.", job.name == job.kind ? job.name : fmt::format("{} ({})", job.name, job.kind),
       counted(job.tasks, "task"),
       last_repeat > 0 ? fmt::format(", with {} random repeats of each", last_repeat + 1) : "");
   if (has_earlier_subject(store, job))
     opening += fmt::format(" It is of an earlier study, with other equations or data ({}).", job.subject);
+  if (const Column* marks = sweep::find_job_column(frame, sweep::inferred_column); marks != nullptr) {
+    opening += fmt::format(
+        " The grid was refined: a coarse part was computed, and then the cells near a change in the refined "
+        "columns. {} took those columns from their neighbours.",
+        counted(static_cast<std::size_t>(std::ranges::count(marks->values, 1)), "task"));
+  }
   const std::string& setting = presentation.paragraph_setting;
   const Words values = values_in(job.variants, setting);
   if (values.size() < 2) return {opening + " " + describe_variants(presentation, job, job.variants)};

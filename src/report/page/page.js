@@ -254,12 +254,13 @@ class LiveMap {
     const kind = found && this.records.kind(found.index);
     if (!kind) return [];
     const number = this.records.number(found.index);
+    const task = this.records.task(found.index);
     return [
       ...this.map.inputs.map((input, index) => `${input.label} = ${input.values[found.places[index]]}`),
       ...this.map.shared,
       `${this.map.labelName}: ${kind.name}`,
       ...(Number.isNaN(number) ? [] : [`${this.map.numberName}: ${rounded(number, this.map.digits)}`]),
-      `task: ${this.records.task(found.index)}`,
+      this.map.hasInferred && /^0+$/.test(task) ? "inferred, not computed" : `task: ${task}`,
     ];
   }
 }

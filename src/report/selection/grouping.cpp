@@ -200,6 +200,10 @@ std::size_t lowest_row(const Column& column, RowSpan rows) {
 Tally tally(const Selection& selection, RowSpan rows) {
   Tally counts;
   for (const std::size_t row : rows) {
+    if (selection.is_inferred(row)) {
+      ++counts.inferred;
+      continue;
+    }
     const Status status = selection.status(row);
     ++(status == Status::pending ? counts.pending : counts.finished);
     if (status != Status::pending && status != Status::ok) ++counts.failed;
@@ -213,15 +217,27 @@ std::string failure_text(Status status) {
 
 std::string shortfall(const Selection& selection, RowSpan rows) {
   std::vector<std::size_t> counts(status_names().size());
-  for (const std::size_t row : rows) ++counts[static_cast<std::size_t>(selection.status(row))];
+  std::size_t inferred = 0;
+  for (const std::size_t row : rows)
+    ++(selection.is_inferred(row) ? inferred : counts[static_cast<std::size_t>(selection.status(row))]);
   Words parts;
   for (std::size_t status = 0; status < counts.size(); ++status) {
     if (counts[status] == 0 || static_cast<Status>(status) == Status::ok) continue;
     parts.push_back(fmt::format("{} {}", counts[status], status_names()[status]));
   }
+  if (inferred > 0) parts.push_back(fmt::format("{} inferred", inferred));
   Words sentences;
   if (!parts.empty())
     sentences.push_back(fmt::format("Of {}: {}.", counted(rows.size(), "task"), joined(parts)));
+  if (inferred > 0) {
+    sentences.emplace_back(
+        "Inferred tasks were not computed, and take the refined columns from their neighbours. Other columns "
+        "have values only for computed tasks, which crowd near borders.");
+  }
+  if (!selection.lenders_marks().empty()) {
+    sentences.push_back(fmt::format("Columns from a refined job are inferred or empty where {} is 1.",
+                                    alternatives(selection.lenders_marks())));
+  }
   if (selection.untested() > 0) {
     sentences.push_back(fmt::format("Left out: {} without a value for --where to test.",
                                     counted(selection.untested(), "task")));

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "dynasweep/report/words.hpp"
+#include "dynasweep/sweep/refine.hpp"
 #include "selection/filter.hpp"
 
 namespace dynasweep::report {
@@ -55,10 +56,11 @@ std::pair<const StoredJob*, std::string> find_lender(const JobGroup& group, cons
   return lenders.front();
 }
 
-Column join_by_point(const Selection& selection, const std::string& name) {
+Column join_by_point(const Selection& selection, const std::string& name, Words& lenders_marks) {
   const JobGroup& group = selection.group();
   const auto [job, lent_name] = find_lender(group, name);
   const JobGroup lending = group.with_jobs({job});
+  if (const ColumnSpec* mark = inferred_mark(lending)) add_once(lenders_marks, job->name + "." + mark->name);
   const Words coordinates = lending.names({ColumnRole::parameter, ColumnRole::initial});
   const Selection lender(lending, "", coordinates + Words{lent_name});
   const Column& lent = lender.column(lent_name);
@@ -122,8 +124,10 @@ Column binned(const Column& column, std::size_t count) {
   return bins;
 }
 
+/// With `inferred`, which is read together with the status.
 Words own_columns(const JobGroup& group, const Words& names) {
   Words own;
+  if (const ColumnSpec* mark = inferred_mark(group)) own.push_back(mark->name);
   for (const std::string& name : names) {
     if (group.find(name) != nullptr) add_once(own, name);
   }
@@ -131,6 +135,11 @@ Words own_columns(const JobGroup& group, const Words& names) {
 }
 
 }  // namespace
+
+const ColumnSpec* inferred_mark(const JobGroup& group) {
+  const ColumnSpec* spec = group.find(group.job_column(sweep::inferred_column));
+  return spec != nullptr && spec->role == ColumnRole::bookkeeping ? spec : nullptr;
+}
 
 Selection::Selection(JobGroup group, std::string_view where, const Words& wanted, Cells cells)
     : group_(std::move(group)), cells_(cells) {
@@ -152,6 +161,7 @@ void Selection::take(Frame frame) {
   tasks_ = std::move(frame.tasks);
   keep(std::move(frame.columns));
   status_ = &columns_.at("status");
+  if (const ColumnSpec* mark = inferred_mark(group_)) inferred_ = &columns_.at(mark->name);
 }
 
 Rows Selection::choose(const std::vector<Truth>& answers, std::size_t first) {
@@ -220,7 +230,8 @@ const Column& Selection::column(const std::string& name) const {
   const auto found = columns_.find(name);
   if (found != columns_.end()) return found->second;
   const auto bins = parse_bins(name);
-  Column derived = bins ? binned(column(bins->first), bins->second) : join_by_point(*this, name);
+  Column derived =
+      bins ? binned(column(bins->first), bins->second) : join_by_point(*this, name, lenders_marks_);
   return columns_.try_emplace(name, std::move(derived)).first->second;
 }
 

@@ -63,6 +63,16 @@ void put_overall_shares(GroupedTable& table, const Selection& selection, const s
   }
 }
 
+/// What the shares of a column make of inferred tasks; empty if there are none.
+std::string inference_note(const Selection& selection, const std::string& metric) {
+  Rows inferred = selection.all_rows();
+  std::erase_if(inferred, [&](std::size_t row) { return !selection.is_inferred(row); });
+  if (inferred.empty()) return "";
+  if (values_of(selection.column(metric), inferred).empty())
+    return fmt::format("No inferred task has a value of {}, so these are not the shares of the map.", metric);
+  return "They count computed and inferred tasks alike, and the intervals do not allow for wrong inferences.";
+}
+
 /// The label of these rows, or the commonest one with its share.
 std::string prevailing_label(const Column& column, RowSpan rows) {
   const std::vector<std::size_t> counts = count_labels(column, rows);
@@ -113,6 +123,7 @@ Table shares_table(const Selection& selection, const Words& keys, const std::str
       selection, keys,
       fmt::format("shares of {} in {}{}", metric, counted(selection.size(), "task"), by_phrase(keys)));
   table.note("Shares are of the tasks that have a value, with Wilson's intervals.");
+  table.note(inference_note(selection, metric));
   if (keys.empty()) {
     put_overall_shares(table, selection, metric);
     return table.finish();
@@ -159,7 +170,7 @@ Table pivot_table(const Selection& selection, const Words& keys, const std::stri
   const Tally overall = tally(selection, all);
   for (const Rows& rows : table.groups()) {
     table.add_row(rows);
-    if (overall.failed + overall.pending > 0) table.put_tally(rows);
+    if (overall.failed + overall.pending + overall.inferred > 0) table.put_tally(rows);
     if (&rows == table.groups().data()) {
       for (const Rows& alike : columns) table.put(heading_of(alike.front()), "");
     }
@@ -178,12 +189,14 @@ Table tasks_table(const Selection& selection, const Words& metrics) {
   const Words inputs =
       point_axes(selection, all) + variant_keys(selection, all) + varying(selection, all, {"repeat"});
   selection.load(metrics);
+  Words states{"status"};
+  if (const ColumnSpec* mark = inferred_mark(selection.group())) states.push_back(mark->name);
   Table table;
   table.title = selection.group().name() + ": each task";
   for (const std::size_t row : all) {
     table.add_row();
     table.put(key_heading("task"), selection.tasks()[row].hex().substr(0, short_id));
-    for (const std::string& name : inputs + Words{"status"})
+    for (const std::string& name : inputs + states)
       table.put(key_heading(name), cell_of(selection.column(name), row));
     for (const std::string& name : metrics) {
       const Column& column = selection.column(name);

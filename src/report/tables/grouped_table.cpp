@@ -26,6 +26,8 @@ void GroupedTable::put_tally(RowSpan rows) {
   put(count_heading("runs"), static_cast<double>(counts.finished));
   put(count_heading("failed"), static_cast<double>(counts.failed));
   if (any_pending_) put(count_heading("pending"), static_cast<double>(counts.pending));
+  if (inferred_mark(selection_.group()) != nullptr)
+    put(count_heading("inferred"), static_cast<double>(counts.inferred));
 }
 
 void GroupedTable::put_median(const Heading& heading, RowSpan rows) {

@@ -14,6 +14,8 @@ struct ExportRequest {
   Words columns;
   std::string task;
   std::string array;
+  /// Whether the store fills in the inferred tasks. The column `inferred` then tells them apart.
+  bool fill = false;
 };
 
 /// Writes finished tasks, or their arrays, as CSV. Returns notices of what was left out.
