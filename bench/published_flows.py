@@ -13,7 +13,7 @@ from typing import Any
 from beside_heyoka import HEADING, Case, compare, typed_case
 
 
-def case_of(flow: dict[str, Any], orbits: int = 2048) -> Case:
+def case_of(flow: dict[str, Any], orbits: int = 1024) -> Case:
     """The starts differ a little in the first variable."""
     system, start = flow["system"], flow["initial"]
     initial = dict(zip(system["equations"], start))

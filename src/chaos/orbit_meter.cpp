@@ -38,6 +38,7 @@ OrbitMeter::OrbitMeter(Lanes& lanes)
 void OrbitMeter::begin(std::size_t lane) {
   sums_.clear(lane);
   tallies_.fill(lane, 0);
+  if (!constant_divergence_) sums_.set(lane, &Sums::divergence, current_divergence(lane));
   start_segment(lane);
 }
 
@@ -102,17 +103,21 @@ void OrbitMeter::add_divergence() {
     *middle_times_[pack] = *lanes_.previous_time[pack] + 0.5 * *lanes_.taken[pack];
   LaneInput input = lanes_.input();
   lanes_.field->divergence(input, traces_[0][0]);
+  // Without switches, a step starts with the divergence that the last one ended with.
+  const bool may_have_jumped = !lanes_.flow.switches().empty();
   input.values = lanes_.previous_values[0];
   input.time = lanes_.previous_time[0];
-  lanes_.field->divergence(input, traces_[1][0]);
+  if (may_have_jumped) lanes_.field->divergence(input, traces_[1][0]);
   input.tangents = 0;
   input.values = middles_[0];
   input.time = middle_times_[0];
   lanes_.field->divergence(input, traces_[2][0]);
   for (std::size_t pack = 0; pack < lanes_.packs; ++pack) {
-    const Pack step = *lanes_.taken[pack],
-               sum = *traces_[0][pack] + *traces_[1][pack] + 4 * *traces_[2][pack];
-    sums_[pack].log_volume += step > 0 ? (1.0 / 6) * step * sum : Pack{};
+    Sums& sums = sums_[pack];
+    const Pack step = *lanes_.taken[pack], first = may_have_jumped ? *traces_[1][pack] : sums.divergence;
+    sums.log_volume +=
+        step > 0 ? (1.0 / 6) * step * (first + 4 * *traces_[2][pack] + *traces_[0][pack]) : Pack{};
+    sums.divergence = step > 0 ? *traces_[0][pack] : sums.divergence;
   }
 }
 

@@ -30,6 +30,8 @@ class OrbitMeter {
     Pack megno, megno_integral;
     /// Less the lanes' `jump_growth` at the segment's start.
     Pack log_volume;
+    /// At the current state.
+    Pack divergence;
     Pack lost_dimensions;
   };
   /// Of one variable.

@@ -224,7 +224,10 @@ class RegimeObserver final : public OrbitObserver {
     const bool has_got_on = orbit.history.span() > 0.1 * elapsed;
     if (drift >= (is_spent && has_got_on ? lasting_drift : endless_drift))
       return escape(lane, orbit, t_start_ + orbit.drift.onset());
-    if (orbit.at_horizon && (is_spent || drift < 2)) return finish(lane, orbit, *std::move(orbit.at_horizon));
+    // Among many variables, some always seem to begin a drift. Only one that began by `t_end` counts.
+    if (orbit.at_horizon &&
+        (is_spent || drift < 2 || t_start_ + orbit.drift.onset() > orbit.at_horizon->t_reached))
+      return finish(lane, orbit, *std::move(orbit.at_horizon));
     if (!orbit.at_horizon && (made >= least_turns || is_spent) && is_doubtful(lane, orbit))
       return give_back(lane);
     if (is_spent || now >= limit) return finish(lane, orbit, judge(lane, orbit));

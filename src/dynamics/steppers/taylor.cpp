@@ -45,6 +45,19 @@ constexpr double last_term_share = 0.15;
 /// that, the step's Outline is good to 1e-4 of the motion.
 constexpr double most_fifth_term = 0.025;
 
+/// While this lives, results below the normal range are 0. The high terms of a dying exponential are, and a
+/// processor takes many times as long over each. No error that small counts.
+class FlushToZero {
+#if defined(__SSE2__)
+ public:
+  FlushToZero() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON); }
+  ~FlushToZero() { _mm_setcsr(saved_); }
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+#endif
+};
+
 template <std::size_t order>
 class Taylor final : public Stepper {
  public:
@@ -67,6 +80,7 @@ class Taylor final : public Stepper {
   [[gnu::flatten]] void attempt(LaneTable& /*error*/) override {
     const std::size_t packs = lanes_.packs;
     for (std::size_t pack = 0; pack < packs; ++pack) rough_[pack] = choose_rough(pack);
+    [[maybe_unused]] const FlushToZero flushing;
     // One call serves each run of packs that need the same order.
     for (std::size_t first = 0, stop = 0; first < packs; first = stop) {
       const TangentOrder wanted = tangent_order(first);
