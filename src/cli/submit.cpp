@@ -50,7 +50,7 @@ class SubmitCommand final : public Command {
     }
     const std::string job = cluster::submit_sweep(submission, jobs_to_wait_for(), sbatch_arguments_);
     if (job.empty()) {
-      fmt::print(stderr, "sbatch took the job but gave no id; `squeue` shows whether it is queued\n");
+      fmt::print(stderr, "sbatch gave no job id; `squeue` shows whether a job is queued\n");
       if (report_.empty()) return exit_complete;
       throw std::runtime_error("the report was not submitted, as it could not wait for that job");
     }
@@ -85,7 +85,13 @@ class SubmitCommand final : public Command {
 
   /// Warns of whatever is using the archive, or is queued to.
   Words jobs_to_wait_for() const {
-    Words jobs = cluster::jobs_submitted_for(archive_);
+    const std::optional<Words> queued = cluster::jobs_submitted_for(archive_);
+    if (!queued) {
+      fmt::print(stderr,
+                 "warning: squeue did not answer, so a job that is still queued for {} would go unseen\n",
+                 archive_);
+    }
+    Words jobs = queued.value_or(Words());
     const std::optional<std::string> writer = archive::ArchiveLock::holder(archive_);
     if (writer && !writer->empty()) add_once(jobs, *writer);
     if (writer || !jobs.empty()) {

@@ -121,12 +121,13 @@ std::string sweep_script_for(const Submission& submission) {
   return filled_in(sweep_script, directives, variables, submission.study, submission.archive);
 }
 
-Words jobs_submitted_for(const std::filesystem::path& archive) {
+std::optional<Words> jobs_submitted_for(const std::filesystem::path& archive) {
   // The user's SQUEUE_ variables would hide jobs.
   const Printed printed = output_of(
       "unset $(env | sed -n 's/^\\(SQUEUE_[A-Z_]*\\)=.*/\\1/p') SQUEUE_FORMAT; "
       "timeout --kill-after 1 5 squeue --noheader --all --user \"$(id -u)\" --format '%F %k' "
       "</dev/null 2>/dev/null");
+  if (printed.status != 0) return std::nullopt;
   const std::string ending = ' ' + tag_of(archive);
   Words jobs;
   for (const std::string& line : printed.lines) {

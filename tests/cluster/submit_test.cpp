@@ -99,6 +99,8 @@ TEST_F(Submit, WarnsOfAnArchiveInUseAndWaitsForItsJob) {
   // A job that is still queued holds no lock.
   stand_in("squeue", "echo '22 dynasweep-other'; sed -n 's/^#SBATCH --comment=/23 /p' submitted");
   EXPECT_THAT(submit(arguments).err, HasSubstr("in use by job 23;"));
+  stand_in("squeue", "exit 1");
+  EXPECT_THAT(submit(arguments).err, HasSubstr("squeue did not answer"));
 }
 
 }  // namespace

@@ -24,8 +24,8 @@ struct Submission {
 /// slurm/sweep.sbatch with the submission written into it, so that `sbatch` needs no arguments.
 std::string sweep_script_for(const Submission& submission);
 
-/// The queued or running jobs that `submit_sweep` made for this archive. Empty if `squeue` does not answer.
-Words jobs_submitted_for(const std::filesystem::path& archive);
+/// The queued or running jobs that `submit_sweep` made for this archive. Nothing if `squeue` does not answer.
+std::optional<Words> jobs_submitted_for(const std::filesystem::path& archive);
 
 /// The job starts once the `earlier` ones have ended. Returns its id, which is empty if `sbatch` printed
 /// none. Throws if `sbatch` is missing or refuses, after it has said why.
