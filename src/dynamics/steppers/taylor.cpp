@@ -313,7 +313,7 @@ std::unique_ptr<Stepper> make_of_order(Lanes& lanes, const equations::Field& fie
 
 }  // namespace
 
-// The figures are fitted to the flows of bench/published_flows.py.
+// A rough model. bench/published_flows.py shows what its choices cost.
 std::optional<TaylorPlan> plan_taylor(const Lanes& lanes, const equations::Field& field) {
   constexpr std::size_t sampled_order = 12;
   const std::optional<double> sampled = field.taylor_cost(shape_for(lanes, sampled_order));
