@@ -28,6 +28,7 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 Equations = Callable[[list[Any]], list[Any]]
 HEADING = "case                      orbits  us/orbit heyoka us  ratio    error   heyoka  order"
+USUAL_ORDER = 11
 
 
 @dataclass(frozen=True)
@@ -199,7 +200,9 @@ def compare(program: Path, name: str, case: Case) -> float:
         return error_of(Heyoka(case, order, 8, True).run(parameters[:, ::4], starts[:, ::4], case.t_error)[1])
 
     our_error = error_of(columns(sample[::4], [f"{x}_end" for x in case.variables]))
-    order = matching_order(our_error, error_at)
+    # Where heyoka steps over a steep front, even in extended precision, the errors say nothing.
+    has_reference = our_error < 0.01 * np.abs(exact).max()
+    order = matching_order(our_error, error_at) if has_reference else USUAL_ORDER
     peers = [Heyoka(case, order, width) for width in (8, 16)]
     theirs = min(peer.run(parameters, starts, case.t_end)[0] for peer in 2 * peers)
     print(

@@ -221,6 +221,7 @@ void ReturnWatch::count_passes(State& state, Mask mask, Pack distance) {
   // As a share of the farthest pass, which is that of a torus's other side.
   constexpr double nearby = 0.3;
   state.passes = mask ? state.passes + 1 : state.passes;
+  state.closest_pass = mask & (distance < state.closest) ? state.passes : state.closest_pass;
   state.closest = mask ? math::min(state.closest, distance) : state.closest;
   state.farthest = mask ? math::max(state.farthest, distance) : state.farthest;
   const Mask is_near = distance < nearby * state.farthest;
@@ -285,7 +286,7 @@ double ReturnWatch::distance_at(std::size_t lane, const StepCurve& curve, double
 
 Returns ReturnWatch::returns(std::size_t lane) const {
   return {state_.get(lane, &State::passes), state_.get(lane, &State::closest),
-          state_.get(lane, &State::comebacks)};
+          state_.get(lane, &State::comebacks), state_.get(lane, &State::closest_pass)};
 }
 
 bool ReturnWatch::is_unstable(std::size_t lane) const {

@@ -33,7 +33,7 @@ class ReturnWatch {
 
  private:
   struct State {
-    Pack watching, t_anchor, turns, passes, closest;
+    Pack watching, t_anchor, turns, passes, closest, closest_pass;
     /// The greatest distance at a pass, and 1 if the last was not nearby.
     Pack farthest, is_away, comebacks;
     /// The greatest distance at the end of a step. Below 1, the motion has shrunk since the scales were

@@ -69,6 +69,15 @@ double range_drift(const Evidence& evidence) {
   return drift;
 }
 
+/// An orbit that creeps towards a cycle, as at a period doubling, passes closest after one period and ever
+/// further off from then on. One on a torus comes closer again later, or is seen to be on its way round.
+bool goes_round(const Returns& returns) {
+  constexpr double first_passes = 32, late_share = 0.2, least_way = 0.05;
+  const double rounds = returns.passes / returns.closest_pass;
+  return returns.closest_pass > std::min(first_passes, late_share * returns.passes) ||
+         returns.closest * rounds > least_way;
+}
+
 }  // namespace
 
 double Evidence::turns() const {
@@ -161,7 +170,8 @@ bool Evidence::is_quasiperiodic(const Returns& earlier, const Returns& later) co
       std::max(earlier.closest * earlier.passes, later.closest * later.passes) > least_miss;
   // Only a force of several frequencies can make a torus on which the tangent dies away.
   const bool is_neutral = history.growth(0, end) > -wobble || (is_driven && !has_forcing_period);
-  return keeps_missing && is_neutral && range_drift(*this) < settled;
+  return keeps_missing && (goes_round(earlier) || goes_round(later)) && is_neutral &&
+         range_drift(*this) < settled;
 }
 
 }  // namespace chaos

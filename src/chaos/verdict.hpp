@@ -18,6 +18,8 @@ struct Returns {
   double closest = HUGE_VAL;
   /// How often it passed nearby after having passed far off.
   double comebacks = 0;
+  /// Which pass was the closest, from 1.
+  double closest_pass = 0;
 };
 
 /// One orbit's history, with what the equations say about it. The last three tests need a full window.

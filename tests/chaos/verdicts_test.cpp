@@ -162,6 +162,17 @@ TEST(TwoTanks, ComeToRestAtOneLevel) {
   }
 }
 
+TEST(APeriodDoubling, IsNoTorus) {
+  const auto rows = Workspace().run_study(
+      "system: rossler\nparameters: {c: {from: 2.82, to: 2.845, count: 64}}\njobs: [{kind: regime, "
+      "exponents: 1}]\n",
+      "regime");
+  ASSERT_EQ(rows.size(), 64);
+  for (const CsvRow& row : rows) EXPECT_THAT(row.text("regime"), testing::AnyOf("periodic", "undecided"));
+  EXPECT_EQ(rows.front().number("peaks"), 1);
+  EXPECT_EQ(rows.back().number("peaks"), 2);
+}
+
 TEST(BarelyDampedSpiral, IsNoCycle) {
   for (const char* equations : {"{x: v, v: -x - v/1e6}", "{x: v, v: -x - v^3}"})
     EXPECT_THAT(verdict_of(equations, "[1, 0]").text("regime"), testing::AnyOf("fixed_point", "undecided"))
