@@ -190,7 +190,8 @@ void Stepping::judge(std::size_t pack, const Stepper& stepper) {
   const Mask overshot = accurate & (norm > lanes_.options.escape_radius * (1 + escape_margin));
   const Mask accepted = accurate & ~overshot;
 
-  Pack factor = next_factor(ratio, trial.shortened, stepper.traits());
+  Pack factor = control_.next_factor(
+      pack, {trial.step, ratio, active, accepted & ~trial.reaches_stop, trial.shortened}, stepper.traits());
   if (lookout.is_needed())
     factor = math::max(math::min(feature_safety / math::abs(math::max(trial.excess, Pack{})), factor),
                        broadcast(most_shrinkage));

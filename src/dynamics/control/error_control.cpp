@@ -19,7 +19,7 @@ constexpr double clock_noise = 1e-19;
 /// How far the steppers' error estimates magnify the rounding of the slopes.
 constexpr double noise_gain = 16;
 /// Rounding is costly to bound and rarely matters. When it does, attempts soon fail or this many go by.
-constexpr double attempts_between_checks = 128;
+constexpr double attempts_between_checks = 512;
 
 }  // namespace
 
@@ -123,13 +123,21 @@ void ErrorControl::excuse_departures(std::size_t pack, Mask stalled, const Pack*
   }
 }
 
-Pack next_factor(Pack ratio, Mask shortened, const StepperTraits& traits) {
+Pack ErrorControl::next_factor(std::size_t pack, const Attempt& attempt, const StepperTraits& traits) {
   constexpr double most_growth = 5, most_shrinkage = 0.1, usual_offer = 2;
+  const auto& [step, ratio, active, is_typical, shortened] = attempt;
   const Pack offer = shortened ? broadcast(usual_offer) : broadcast(most_growth);
   if (traits.shortens_steps && !any(ratio > 1)) return offer;
-  const Pack factor = traits.safety * rough_exp2(rough_log2(ratio) * (-1 / traits.error_order));
-  const Pack bounded = math::max(math::min(factor, broadcast(most_growth)), broadcast(most_shrinkage));
-  return traits.shortens_steps ? (ratio > 1 ? bounded : offer) : bounded;
+  Pack allowance = rough_exp2(rough_log2(ratio) * (-1 / traits.error_order));
+  if (traits.estimate_dips) {
+    Pack& last = state_[pack].last_allowance;
+    const Pack own = allowance * step;
+    allowance = last > 0 ? math::min(allowance, last / step) : allowance;
+    last = active ? (is_typical ? own : Pack{}) : last;
+  }
+  const Pack factor =
+      math::max(math::min(traits.safety * allowance, broadcast(most_growth)), broadcast(most_shrinkage));
+  return traits.shortens_steps ? (ratio > 1 ? factor : offer) : factor;
 }
 
 }  // namespace dynasweep::dynamics

@@ -25,6 +25,17 @@ class ErrorControl {
   /// Where the rounding of the slopes matters to some variable.
   Mask is_noisy(std::size_t pack) const { return state_[pack].noisy > 0; }
 
+  /// What became of an attempt.
+  struct Attempt {
+    Pack step, ratio;
+    Mask active;
+    /// Where it was accepted at the length that was proposed, and where the stepper took less.
+    Mask is_typical, shortened;
+  };
+  /// The factor by which the step should change. A stepper that shortens steps itself is offered more than it
+  /// took.
+  Pack next_factor(std::size_t pack, const Attempt& attempt, const StepperTraits& traits);
+
  private:
   struct State {
     /// Attempts since the rounding was last looked at.
@@ -34,6 +45,8 @@ class ErrorControl {
     /// The attempts in a row that were too inaccurate, those of them that were no better than the one before,
     /// and the ratio of the last.
     Pack failures, stalls, last_ratio;
+    /// The longest step that the last estimate allowed, or 0 if that attempt says nothing about the next.
+    Pack last_allowance;
   };
 
   template <class Size>
@@ -47,9 +60,5 @@ class ErrorControl {
   LaneState<State> state_;
   std::vector<Pack> bounds_;
 };
-
-/// The factor by which a step with this ratio should change. A stepper that shortens steps itself is offered
-/// more than it took.
-Pack next_factor(Pack ratio, Mask shortened, const StepperTraits& traits);
 
 }  // namespace dynasweep::dynamics

@@ -62,8 +62,11 @@ constexpr std::array<Weights, degree - 3> inner_controls{{
 class RungeKutta final : public Stepper {
  public:
   RungeKutta(Lanes& lanes, const equations::Field& field)
-      : Stepper(
-            {.error_order = 8, .safety = 0.8, .degree = degree, .cost = cost_of_runge_kutta(lanes, field)}),
+      : Stepper({.error_order = 8,
+                 .safety = 0.85,
+                 .degree = degree,
+                 .cost = cost_of_runge_kutta(lanes, field),
+                 .estimate_dips = true}),
         lanes_(lanes),
         stage_time_(lanes.packs),
         extra_((1 + extra_nodes.size()) * lanes.width),

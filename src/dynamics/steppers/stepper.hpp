@@ -22,6 +22,9 @@ struct StepperTraits {
   /// Whether it takes only as much of a step as it can do accurately. It then makes no estimate of
   /// the tangents' errors.
   bool shortens_steps = false;
+  /// Whether its estimate is now and then far too small, as it passes through zero. The step then follows the
+  /// more cautious of the last two, which allows a smaller margin of safety.
+  bool estimate_dips = false;
 };
 
 /// One method of stepping, for the lanes and the field that it was made for.

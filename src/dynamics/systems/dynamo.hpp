@@ -90,7 +90,7 @@ struct Dynamo {
                                   alpha_q, d_qw2] = constants;
     using math::square;
     const T w2 = square(w);
-    const T q = Q * square(h);
+    const T q = scaled_square(Q, h);
     const T G = 1 + Pm2 * w2;
     const T A = square(1 - Pm * w2 + q) + A_w2 * w2;
     const T qw2 = q * w2;

@@ -30,6 +30,17 @@ inline Dual operator/(const Dual& a, const Dual& b) {
 }
 inline Dual square(const Dual& a) { return {a.value * a.value, (a.value + a.value) * a.slope}; }
 
+/// On duals this takes a product less than a square and a multiple do.
+template <class K, class T>
+T scaled_square(const K& factor, const T& a) {
+  if constexpr (std::same_as<T, Dual>) {
+    const Pack scaled = factor * a.value;
+    return {scaled * a.value, (scaled + scaled) * a.slope};
+  } else {
+    return factor * (a * a);
+  }
+}
+
 Dual operator+(Constant auto a, const Dual& b) { return {a + b.value, b.slope}; }
 Dual operator+(const Dual& a, Constant auto b) { return b + a; }
 Dual operator-(Constant auto a, const Dual& b) { return {a - b.value, -b.slope}; }
