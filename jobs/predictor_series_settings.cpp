@@ -14,7 +14,7 @@ namespace {
 constexpr double most_samples = 1e8;
 constexpr double most_ode45_samples = 50'000;
 /// On the paper's orbit, ode45 sampling gives about the paper's number of points with this.
-constexpr double ode45_tolerance = 2.4e-13;
+constexpr double ode45_tolerance = 1.5e-13;
 constexpr std::size_t fewest_free_steps = 10'000, most_free_steps = 200'000;
 
 std::vector<SettingSpec> measurement_settings() {
