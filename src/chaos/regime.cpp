@@ -277,8 +277,11 @@ class RegimeObserver final : public OrbitObserver {
       return exponents_if_at_rest(lane, orbit, rest).has_value();
     }
     if (!is_full(orbit)) return false;
+    // Near the end of a cascade of period doublings, cycles and chaos look like a torus for this long.
+    constexpr double turns_of_attracting_torus = 4 * least_turns;
     if (!evidence(orbit).is_chaotic())
-      return made >= least_turns && !orbit.was_chaotic && is_quasiperiodic(lane, orbit);
+      return made >= (evidence(orbit).keeps_volume() ? least_turns : turns_of_attracting_torus) &&
+             !orbit.was_chaotic && is_quasiperiodic(lane, orbit);
     orbit.was_chaotic = evidence(orbit).keeps_volume();
     if (made < least_turns) return false;
     if (orbit.was_chaotic) orbit.while_chaotic = judge(lane, orbit);
@@ -435,7 +438,15 @@ void map_regimes(const System& system, std::span<const Point> points, const Regi
   chaos::RegimeObserver observer(lanes, points, options, deliver);
   integrate_orbits(lanes, points, observer);
   chaos::measure_cycles(system, points, options, observer.cycles);
-  for (const chaos::Cycle& cycle : observer.cycles) deliver(cycle.point, cycle.result);
+  // Chaos that has passed close by an unstable cycle will not do so again with other errors.
+  constexpr double unstable = 1.01;
+  for (const chaos::Cycle& cycle : observer.cycles) {
+    if (cycle.result.multiplier > unstable && options.integration.tolerance > chaos::tightest_tolerance) {
+      observer.doubtful.push_back(cycle.point);
+    } else {
+      deliver(cycle.point, cycle.result);
+    }
+  }
 
   if (observer.doubtful.empty()) return;
   std::vector<Point> again;
