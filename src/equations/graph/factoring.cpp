@@ -114,7 +114,7 @@ class Factorer {
       terms = std::move(rest);
     }
     // A term without a coefficient can start the chain of multiply-adds for free.
-    std::ranges::stable_partition(terms, [&](const Term& term) {
+    std::stable_partition(terms.begin(), terms.end(), [&](const Term& term) {
       return term.factors.empty() || graph_.is(term.coefficient, 1) || graph_.is(term.coefficient, -1);
     });
     for (const Term& term : terms)
