@@ -19,7 +19,7 @@ initial: [[0.8, 0.8, 0.01, 0.01], [0.9, 0.9, 0.01, 0.01]]
 jobs:
   - {kind: orbit, t_end: 300, samples: 200, section: {variable: x}}
   - {kind: regime, t_end: 300}
-  - {kind: ffnn, hidden: [[4], [6, 3]], samples: 300, epochs: 5, repeats: 2}
+  - {kind: ffnn, hidden: [[4], [6, 3]], samples: 300, epochs: 5, repeats: 2, free_run: 0}
   - {kind: lenn, t_end: 2, evaluations: 2000}
   - {kind: probe, pause: 0.05, name: last}
 )";

@@ -131,7 +131,8 @@ Pack ErrorControl::next_factor(std::size_t pack, const Attempt& attempt, const S
   Pack allowance = rough_exp2(rough_log2(ratio) * (-1 / traits.error_order));
   if (traits.estimate_dips) {
     Pack& last = state_[pack].last_allowance;
-    const Pack own = allowance * step;
+    // An estimate far below what is allowed is mostly rounding.
+    const Pack own = allowance < most_growth ? allowance * step : Pack{};
     allowance = last > 0 ? math::min(allowance, last / step) : allowance;
     last = active ? (is_typical ? own : Pack{}) : last;
   }
