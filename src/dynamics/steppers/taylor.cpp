@@ -337,7 +337,10 @@ std::optional<TaylorPlan> plan_taylor(const Lanes& lanes, const equations::Field
   while (order > sampled_order && !field.taylor_cost(shape_for(lanes, order))) order -= 2;
   const double runge_kutta_step = 1.8 * std::pow(tolerance, 1.0 / 8);
   const double gain = cost_of_runge_kutta(lanes, field) / runge_kutta_step / cost_of_time(order);
-  return TaylorPlan{.order = order, .cost = cost_at(order), .beats_runge_kutta = gain > 1};
+  // Where the two come close, the equations have many quotients, on which the pair does better than this
+  // says.
+  constexpr double least_gain = 1.3;
+  return TaylorPlan{.order = order, .cost = cost_at(order), .beats_runge_kutta = gain > least_gain};
 }
 
 std::unique_ptr<Stepper> make_taylor(Lanes& lanes, const equations::Field& field, const TaylorPlan& plan) {
